@@ -1,0 +1,1 @@
+"""kovec: a benchmark for Korean word embeddings."""

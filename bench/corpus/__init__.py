@@ -1,0 +1,1 @@
+"""From dumps to the encoded corpus."""

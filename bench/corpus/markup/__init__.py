@@ -1,0 +1,1 @@
+"""Strippers that leave the prose of a wiki page."""

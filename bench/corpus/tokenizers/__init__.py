@@ -1,0 +1,1 @@
+"""Analysers, and the token forms made from their output."""

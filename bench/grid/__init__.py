@@ -1,0 +1,1 @@
+"""Study files, their cells, and running them."""

@@ -1,0 +1,1 @@
+"""Trainers: an encoded corpus in, word vectors out."""

@@ -1,0 +1,1 @@
+"""Test sets, vector files and the outcome of each item."""

@@ -1,0 +1,1 @@
+"""From stored outcomes to scores, comparisons and verdicts."""

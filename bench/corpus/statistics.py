@@ -1,0 +1,42 @@
+"""What a prepared corpus holds, and where it came from."""
+
+from pydantic import BaseModel
+
+
+class SourceRecord(BaseModel):
+    # The file's name alone. A Wikimedia dump's name holds its date.
+    name: str
+    sha256: str
+    size: int
+
+
+class CorpusStatistics(BaseModel):
+    key: str
+    sources: list[SourceRecord]
+    settings: dict[str, str | bool]
+    # The versions of the analyser and its dictionary.
+    analyser: dict[str, str]
+    documents: int
+    paragraphs: int
+    sentences: int
+    tokens: int
+    # What cleaning removed, by reason.
+    dropped: dict[str, int]
+    # (count, how many words have it), by rising count.
+    frequencies: list[tuple[int, int]]
+    commonest: list[tuple[str, int]]
+    seconds: float
+    # The workers' time inside the analyser, as a share of all the time spent working.
+    analyser_share: float
+
+    def vocabulary_size(self, min_count: int = 1) -> int:
+        return sum(words for count, words in self.frequencies if count >= min_count)
+
+    def min_count_for(self, vocab_size: int) -> int:
+        """The lowest min_count that keeps at most `vocab_size` words."""
+        kept = 0
+        for count, words in reversed(self.frequencies):
+            kept += words
+            if kept > vocab_size:
+                return count + 1
+        return 1

@@ -1,0 +1,71 @@
+"""The records of an output folder, format 1. None holds an absolute path."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from bench.corpus.statistics import CorpusStatistics
+from bench.scoring.outcomes import SetLayout
+
+FORMAT = 1
+
+Setting = bool | int | float | str
+
+
+class Record(BaseModel):
+    format: int = FORMAT
+
+
+class Cell(BaseModel):
+    """One model to train: a point of the grid with one seed."""
+
+    model_config = ConfigDict(frozen=True)
+
+    run: str
+    corpus: str
+    # Every resolved setting: the corpus's (`sources` is a label made of file names), then the
+    # fields of TrainingSettings. A `vocab_size` of the study is here as the min_count it gave.
+    settings: dict[str, Setting]
+    # How many words min_count keeps.
+    vocabulary: int
+
+
+class Manifest(Record):
+    """The study as last run: which cells and sets the folder's report is about."""
+
+    name: str
+    # Sentences that every report of the study must show, such as its assumptions.
+    notes: list[str] = []
+    cells: list[Cell]
+    # Each test set's name, and its key.
+    sets: dict[str, str]
+    # The study's `claims`, `references` and `margins`.
+    analysis: dict[str, Any] = {}
+
+
+class RunRecord(Record):
+    """A finished cell. It is written last, so all that it names exists."""
+
+    cell: Cell
+    train_seconds: float
+    peak_memory_bytes: int
+    # The processor's name and core count. Times compare only where this is equal.
+    machine: str
+    versions: dict[str, str]
+    trained_at: str
+    # A digest of the vectors that all the outcomes come from.
+    vectors: str
+    # The keys of the sets that have outcomes.
+    scored: list[str]
+
+
+class Failure(Record):
+    cause: str
+
+
+class SetRecord(Record):
+    layout: SetLayout
+
+
+class CorpusRecord(Record):
+    statistics: CorpusStatistics

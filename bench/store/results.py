@@ -1,0 +1,78 @@
+"""All that one or more output folders hold, in memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from bench.corpus.statistics import CorpusStatistics
+from bench.errors import KovecError
+from bench.scoring.outcomes import Outcome, SetLayout
+from bench.store.folder import OutputFolder
+from bench.store.records import Cell, RunRecord
+
+
+@dataclass
+class Run:
+    """A cell and what became of it. With neither a record nor a failure, it is still to run."""
+
+    cell: Cell
+    record: RunRecord | None = None
+    failure: str | None = None
+    # By the set's name. A set is missing where the run has not been scored on it.
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+
+
+@dataclass
+class Results:
+    name: str
+    notes: list[str]
+    runs: list[Run]
+    sets: dict[str, SetLayout]
+    corpora: dict[str, CorpusStatistics]
+    # The `analysis` of each study's manifest, without repeats.
+    analyses: list[dict[str, Any]]
+
+
+def load_results(paths: Sequence[Path]) -> Results:
+    """Read output folders as one. A run that stands in several counts once."""
+    stored = [(OutputFolder(path), OutputFolder(path).manifest()) for path in paths]
+    results = Results(
+        name=" + ".join(dict.fromkeys(manifest.name for _, manifest in stored)),
+        notes=list(dict.fromkeys(note for _, manifest in stored for note in manifest.notes)),
+        runs=[],
+        sets={},
+        corpora={},
+        analyses=[],
+    )
+    runs: dict[str, Run] = {}
+    for folder, manifest in stored:
+        if manifest.analysis not in results.analyses:
+            results.analyses.append(manifest.analysis)
+        for name, key in manifest.sets.items():
+            if results.sets.setdefault(name, folder.layout(key)).key != key:
+                raise KovecError(f"the folders hold different test sets under the name {name}")
+        for cell in manifest.cells:
+            if cell.corpus not in results.corpora and (corpus := folder.corpus(cell.corpus)):
+                results.corpora[cell.corpus] = corpus
+            run = _load_run(folder, cell, manifest.sets)
+            runs[cell.run] = _merge(runs[cell.run], run) if cell.run in runs else run
+    results.runs = list(runs.values())
+    return results
+
+
+def _load_run(folder: OutputFolder, cell: Cell, sets: dict[str, str]) -> Run:
+    run = Run(cell, folder.record(cell.run), folder.failure(cell.run))
+    if record := run.record:
+        run.outcomes = {
+            name: folder.outcome(record, key) for name, key in sets.items() if key in record.scored
+        }
+    return run
+
+
+def _merge(first: Run, second: Run) -> Run:
+    if first.record and second.record and first.record.vectors == second.record.vectors:
+        first.outcomes |= second.outcomes
+        return first
+    # Outcomes of different vectors are never mixed: the fuller run stands.
+    return max(first, second, key=lambda run: (len(run.outcomes), run.failure is not None))

@@ -1,0 +1,64 @@
+"""Namumark in triple braces, and what must be read before it: escapes, comments and formulas."""
+
+import re
+from collections import Counter
+
+from bench.corpus.markup.characters import GAP, protect, render_inline_code
+from bench.corpus.markup.namumark_lines import keep_prose_lines
+from bench.corpus.markup.nesting import Brackets
+
+# Ends a paragraph inside a finished block. To the table row or footnote around it, the block is
+# then one line. Pages have lost their own carriage returns by now.
+BLOCK_BREAK = "\r"
+
+_COLOUR = r"#[0-9A-Za-z]{3,20}+"
+_SIZE_OR_COLOUR = rf"(?:[+-][1-5]|{_COLOUR}(?:,#?[0-9A-Za-z]{{3,20}}+)?)(?: |(?=\n))"
+_STYLED = r"""#!wiki(?: *+[\w-]++=(?:"[^"{}]*+"|'[^'{}]*+'))*+"""
+_FOLDING = r"#!folding[^\n{}]*+"
+_BRACES = Brackets(rf"\{{\{{\{{(?:{_STYLED}|{_FOLDING}|{_SIZE_OR_COLOUR})?", "}}}")
+
+# A search for the end of a formula stops at the next formula, which keeps it linear.
+_READ_FIRST = re.compile(
+    r"\\(?P<escaped>.)"
+    r"|\n(?P<comment>##.*)"
+    r"|\[(?P<macro>math)\((?:(?!\[math\().)*?\)\]"
+    r"|<(?P<tag>math)>(?:(?!<math>).)*?</math>"
+    # Inside a literal a backslash escapes nothing: {{{\}}} is closed.
+    r"|\{\{\{(?![#+-])(?P<literal>[^{}\n]*+)\}\}\}",
+    re.IGNORECASE,
+)
+
+
+def replace_blocks(text: str, dropped: Counter[str]) -> str:
+    """Keep the prose of styled, folded, coloured and sized blocks. Drop code and literals."""
+    text = _READ_FIRST.sub(lambda match: _render_first(match, dropped), "\n" + text)
+    return _BRACES.replace(
+        text, lambda opener, inside: _render_block(opener[3:], inside, dropped), dropped
+    )
+
+
+def _render_first(match: re.Match[str], dropped: Counter[str]) -> str:
+    if match.lastgroup == "escaped":
+        return GAP + protect(match["escaped"])
+    if match.lastgroup == "literal":
+        return render_inline_code(match["literal"], "literal blocks", dropped)
+    if match.lastgroup == "comment":
+        dropped["comments"] += 1
+        return ""
+    dropped["formulas"] += 1
+    return GAP
+
+
+def _render_block(header: str, inside: str, dropped: Counter[str]) -> str:
+    if not header:
+        is_code = inside.startswith("#!")  # syntax, html, latex
+        return render_inline_code(inside, "code blocks" if is_code else "literal blocks", dropped)
+    first_line, *lines = inside.split("\n")
+    prose = keep_prose_lines(lines, dropped)
+    # After #!wiki or #!folding the first line is the rest of the style or of the label.
+    if not (header.startswith("#!") and lines):
+        prose.insert(0, first_line)
+    if header.startswith("#!folding"):
+        dropped["folding labels"] += 1
+    edge = BLOCK_BREAK if header.startswith("#!") and "inline" not in header else ""
+    return GAP + edge + BLOCK_BREAK.join(prose) + edge + GAP

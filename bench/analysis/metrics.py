@@ -1,0 +1,128 @@
+"""What each metric counts, and its value on the set and on the set's resamples."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.scoring.outcomes import (
+    AnalogyOutcome,
+    Group,
+    Kind,
+    Method,
+    Outcome,
+    SetLayout,
+    SimilarityOutcome,
+)
+from bench.stats import correlation
+from bench.stats.bootstrap import PairBootstrap, item_weights
+from bench.stats.intervals import Resampled, correlation_interval, share_interval
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    method: Method = "3cosadd"
+    top: int = 1
+    group: Group | None = None
+    covered_only: bool = False
+
+
+CORRELATIONS = {"pearson": correlation.pearson, "spearman": correlation.spearman}
+ACCURACIES = {
+    "accuracy": Accuracy(),
+    "accuracy_covered": Accuracy(covered_only=True),
+    "accuracy_3cosmul": Accuracy(method="3cosmul"),
+    "accuracy_euclidean": Accuracy(method="euclidean"),
+    "accuracy_nearest": Accuracy(method="nearest"),
+    "accuracy_top5": Accuracy(top=5),
+    "accuracy_top10": Accuracy(top=10),
+    "accuracy_semantic": Accuracy(group="semantic"),
+    "accuracy_grammatical": Accuracy(group="grammatical"),
+}
+METRICS = [*CORRELATIONS, *ACCURACIES]
+# What settings are ranked by.
+HEADLINE: dict[Kind, str] = {"similarity": "pearson", "analogy": "accuracy"}
+# Cosines that differ by less are one number, rounded differently in 32 bits.
+COSINE_PRECISION = 1e-6
+
+
+@dataclass(frozen=True)
+class NoFigure:
+    reason: str
+
+
+class Meter:
+    """Measures outcomes on one set. The resamples depend on the set's layout alone."""
+
+    def __init__(self, layout: SetLayout) -> None:
+        self.layout = layout
+        self.similarity = layout.kind == "similarity"
+        self.interval = correlation_interval if self.similarity else share_interval
+        self.section_of = np.asarray(layout.section_of, dtype=np.intp)
+
+    @property
+    def metrics(self) -> list[str]:
+        if self.similarity:
+            return list(CORRELATIONS)
+        return [name for name in ACCURACIES if self.scope(name).any()]
+
+    def scope(self, metric: str) -> Mask:
+        """The items that a metric is about, covered or not."""
+        if self.similarity or (group := ACCURACIES[metric].group) is None:
+            return np.ones(self.layout.items, dtype=bool)
+        in_group = np.array([section.group == group for section in self.layout.sections])
+        return in_group[self.section_of]
+
+    def skips_uncovered(self, metric: str) -> bool:
+        return self.similarity or ACCURACIES[metric].covered_only
+
+    def measure(self, outcome: Outcome, metric: str, scope: Mask) -> Resampled | NoFigure:
+        covered = outcome.covered & scope
+        items, found = int(scope.sum()), int(covered.sum())
+        needed = max(3 if self.similarity else 1, min(10, math.ceil(items / 10)))
+        if found < needed:
+            return NoFigure(f"only {found} of {items} items are covered, and {needed} are needed")
+        if isinstance(outcome, SimilarityOutcome):
+            return self._correlation(outcome, metric, covered)
+        assert isinstance(outcome, AnalogyOutcome)
+        accuracy = ACCURACIES[metric]
+        right = outcome.right(accuracy.method, accuracy.top) & covered
+        return self._share(right, covered if accuracy.covered_only else scope)
+
+    def _correlation(
+        self, outcome: SimilarityOutcome, metric: str, covered: Mask
+    ) -> Resampled | NoFigure:
+        cosines = outcome.cosines[covered].astype(np.float64)
+        ratings = np.asarray(self.layout.ratings)[covered]
+        if not np.isfinite(cosines).all():
+            return NoFigure("some covered pairs have no cosine")
+        if np.ptp(cosines) < COSINE_PRECISION:
+            return NoFigure("all covered pairs have the same cosine")
+        if np.ptp(ratings) == 0:
+            return NoFigure("all covered pairs have the same rating")
+        correlate, pairs = CORRELATIONS[metric], len(ratings)
+        value = float(correlate(cosines, ratings, np.ones((pairs, 1)))[0])
+        replicates = correlate(cosines, ratings, _item_weights(self.layout.items)[covered])
+        return Resampled(value, replicates, items=pairs, units=pairs, dof=pairs - 2)
+
+    def _share(self, right: Mask, asked: Mask) -> Resampled:
+        # Summed apart, the two parts cost one pass, and all right or all wrong is exact.
+        hits, misses = self._bootstrap.totals(np.stack([right, asked & ~right]))
+        units, dof = self._bootstrap.support(asked)
+        items = int(asked.sum())
+        return Resampled(int(right.sum()) / items, hits / (hits + misses), items, units, dof)
+
+    @cached_property
+    def _bootstrap(self) -> PairBootstrap:
+        layout = self.layout
+        return _pair_bootstrap(
+            tuple(layout.section_of), tuple(layout.first_pair), tuple(layout.second_pair)
+        )
+
+
+_item_weights = lru_cache(maxsize=4)(item_weights)
+_pair_bootstrap = lru_cache(maxsize=4)(PairBootstrap)

@@ -1,0 +1,47 @@
+"""One run's scores on one set, each with its 95% interval."""
+
+from typing import Any
+
+from bench.analysis.metrics import Mask, Meter, NoFigure
+from bench.scoring.outcomes import Outcome, SetLayout
+
+Row = dict[str, Any]
+
+
+def score_rows(layout: SetLayout, outcome: Outcome) -> list[Row]:
+    """A row for each metric: `metric, value, low, high, items, covered, lookup, note`.
+
+    Where there is no figure, `value`, `low` and `high` are None and `note` says why.
+    """
+    meter = Meter(layout)
+    return [_row(meter, outcome, metric, meter.scope(metric)) for metric in meter.metrics]
+
+
+def section_rows(layout: SetLayout, outcome: Outcome) -> list[Row]:
+    """The accuracy of each analogy section: `section`, `group`, and then as `score_rows`."""
+    meter = Meter(layout)
+    return [
+        {"section": section.name, "group": section.group}
+        | _row(meter, outcome, "accuracy", meter.section_of == number)
+        for number, section in enumerate(layout.sections)
+    ]
+
+
+def _row(meter: Meter, outcome: Outcome, metric: str, scope: Mask) -> Row:
+    measured = meter.measure(outcome, metric, scope)
+    value = low = high = None
+    notes = [outcome.note]
+    if isinstance(measured, NoFigure):
+        notes.insert(0, measured.reason)
+    else:
+        value, (low, high) = measured.value, map(float, meter.interval(measured))
+    return {
+        "metric": metric,
+        "value": value,
+        "low": low,
+        "high": high,
+        "items": int(scope.sum()),
+        "covered": int((outcome.covered & scope).sum()),
+        "lookup": outcome.lookup,
+        "note": "; ".join(filter(None, notes)),
+    }

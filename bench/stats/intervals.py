@@ -1,0 +1,78 @@
+"""From bootstrap replicates to intervals that stay in range and never shrink to a point."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.stats.estimates import Estimate, critical_value
+from bench.stats.seeds import Variance, add_seeds
+
+NO_SEEDS = Variance()
+
+
+@dataclass(frozen=True)
+class Resampled:
+    """A statistic on the items as they are, and on each resample of them."""
+
+    value: float
+    replicates: NDArray[np.float64]
+    # The items it is computed over, and how many independent units stand behind them.
+    items: int
+    units: int
+    dof: int
+
+
+def share_interval(share: Resampled, seeds: Variance = NO_SEEDS) -> tuple[float, float]:
+    """Wilson's interval, for as many independent items as would give the bootstrap's variance."""
+    value = share.value
+    spread = value * (1 - value)
+    items = max(float(np.var(share.replicates, ddof=1)), spread / share.items)
+    total = add_seeds(Variance(items, share.dof), seeds)
+    low = high = value
+    if spread:
+        pull = critical_value(total.dof) ** 2 * total.value / spread
+        reach = math.sqrt(pull * spread + pull**2 / 4)
+        low, high = ((value + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1))
+    # No resample shows a kind of unit that the set happens to lack. This share of such units
+    # cannot be ruled out, and they might all be wrong, or all right.
+    unseen = 1 - 0.025 ** (1 / share.units)
+    return max(0, min(low, value * (1 - unseen))), min(1, max(high, value + (1 - value) * unseen))
+
+
+def correlation_interval(correlation: Resampled, seeds: Variance = NO_SEEDS) -> tuple[float, float]:
+    """Symmetric in Fisher's z, with the bootstrap's variance or Fisher's, whichever is greater."""
+    pairs = correlation.items
+    if pairs <= 3:
+        return -1.0, 1.0
+    # A perfect correlation has no z. Half of the smallest step of Spearman's stands in for it.
+    limit = 1 - 6 / (pairs**3 - pairs)
+    centre = min(max(correlation.value, -limit), limit)
+    resampled = float(np.var(np.arctanh(np.clip(correlation.replicates, -limit, limit)), ddof=1))
+    total = add_seeds(
+        Variance(max(resampled, 1 / (pairs - 3)), correlation.dof),
+        Variance(seeds.value / (1 - centre**2) ** 2, seeds.dof),
+    )
+    low, high = Estimate(math.atanh(centre), math.sqrt(total.value), total.dof).interval()
+    return min(math.tanh(low), correlation.value), max(math.tanh(high), correlation.value)
+
+
+def difference_estimate(difference: Resampled, seeds: Variance = NO_SEEDS) -> Estimate:
+    """A paired difference. Models that agree on every unit may still differ on the next one."""
+    # With this floor it takes about six units, all one way, to differ: as in the sign test.
+    least = (2 / difference.units) ** 2
+    items = max(float(np.var(difference.replicates, ddof=1)), least)
+    total = add_seeds(Variance(items, difference.dof), seeds)
+    return Estimate(difference.value, math.sqrt(total.value), total.dof)
+
+
+def weighted_sum(parts: list[Resampled], weights: list[float]) -> Resampled:
+    """Combine statistics that were resampled with the same weights."""
+    return Resampled(
+        value=math.fsum(weight * part.value for weight, part in zip(weights, parts, strict=True)),
+        replicates=np.einsum("p,pr->r", weights, [part.replicates for part in parts]),
+        items=min(part.items for part in parts),
+        units=min(part.units for part in parts),
+        dof=min(part.dof for part in parts),
+    )

@@ -1,0 +1,193 @@
+"""Made-up sets, outcomes and output folders whose true scores are known."""
+
+import itertools
+import math
+import zlib
+from dataclasses import asdict
+
+import numpy as np
+
+from bench.corpus.statistics import CorpusStatistics, SourceRecord
+from bench.models.protocol import TrainingSettings
+from bench.scoring.outcomes import (
+    NO_RIVAL,
+    UNCOVERED,
+    AnalogyOutcome,
+    Section,
+    SetLayout,
+    SimilarityOutcome,
+)
+from bench.store.folder import OutputFolder
+from bench.store.records import Cell, Manifest, RunRecord
+from bench.store.results import Results, Run
+
+WORDS = 200_000
+CORPUS = CorpusStatistics(
+    key="c0ffee00c0ffee00",
+    sources=[SourceRecord(name="kowiki.xml.bz2", sha256="ab" * 32, size=27_000_000)],
+    settings={"tokenizer": "mecab-ko", "tokens": "lemma"},
+    analyser={"mecab-ko": "1.0.3"},
+    documents=9_000,
+    paragraphs=120_000,
+    sentences=400_000,
+    tokens=9_300_000,
+    dropped={"redirect": 12, "not Hangul": 800_000},
+    frequencies=[(count, math.ceil(100_000 / count**1.9)) for count in range(1, 900)],
+    commonest=[("-다", 400_000), ("-의", 300_000)],
+    seconds=61.0,
+    analyser_share=0.7,
+)
+
+
+def rng_for(*parts):
+    return np.random.default_rng(zlib.crc32(repr(parts).encode()))
+
+
+def similarity_layout(pairs=300, key="pairs", words=False):
+    return SetLayout(
+        key=key,
+        kind="similarity",
+        ratings=rng_for(key).normal(5, 2, pairs).tolist(),
+        words=[(f"낱말{n}", f"단어{n}") for n in range(pairs)] if words else None,
+    )
+
+
+def analogy_layout(sections=6, pairs=12, key="questions", words=False, design=None):
+    """`design` lists a section's questions as (first pair, second pair): by default, all."""
+    design = design or list(itertools.permutations(range(pairs), 2))
+    span = max(map(max, design)) + 1
+    questions = [(s, s * span + a, s * span + b) for s in range(sections) for a, b in design]
+    section_of, first, second = map(list, zip(*questions, strict=True))
+    spelt = [(f"왕{a}", f"여왕{a}", f"왕{b}", f"여왕{b}") for _, a, b in questions]
+    return SetLayout(
+        key=key,
+        kind="analogy",
+        sections=[
+            Section(name=f"수도-나라 {s}", group="grammatical" if s % 2 else "semantic")
+            for s in range(sections)
+        ],
+        section_of=section_of,
+        first_pair=first,
+        second_pair=second,
+        words=spelt if words else None,
+    )
+
+
+def similarity_outcome(cosines, rarest=None):
+    cosines = np.asarray(cosines, np.float32)
+    rarest = np.zeros(len(cosines)) if rarest is None else rarest
+    rarest = np.where(np.isnan(cosines), UNCOVERED, rarest).astype(np.int32)
+    return SimilarityOutcome(rarest=rarest, cosines=cosines)
+
+
+def analogy_outcome(right, covered=True, rarest=0, rival=0):
+    right = np.asarray(right, bool)
+    covered = np.broadcast_to(covered, right.shape)
+    return AnalogyOutcome(
+        rarest=np.where(covered, rarest, UNCOVERED).astype(np.int32),
+        ranks=np.tile(np.where(right, 1, 7) * covered, (4, 1)).astype(np.int32),
+        first_rival=(np.where(right, NO_RIVAL, rival) * covered).astype(np.int32),
+        wrong_answers=np.where(covered & ~right, "-오답", ""),
+    )
+
+
+def outcome_of(layout, quality, vocabulary, noise):
+    """Models share the set's hard items, and each adds noise of its own."""
+    shared = rng_for(layout.key, "shared")
+    if layout.kind == "similarity":
+        rarest = (WORDS ** shared.beta(5, 4, layout.items)).astype(int)
+        error = 0.97 * shared.normal(size=layout.items) + 0.25 * noise.normal(size=layout.items)
+        cosines = quality * (np.array(layout.ratings) - 5) / 2 + math.sqrt(1 - quality**2) * error
+        return similarity_outcome(np.where(rarest < vocabulary, cosines / 5, np.nan), rarest)
+    pairs = max(layout.first_pair + layout.second_pair) + 1
+    rarity, ease = (WORDS ** shared.beta(5, 4, pairs)).astype(int), shared.normal(size=pairs)
+    rarest = np.maximum(rarity[layout.first_pair], rarity[layout.second_pair])
+    latent = 0.3 * ease[layout.first_pair] + 0.7 * ease[layout.second_pair]
+    latent += shared.normal(size=len(layout.sections))[layout.section_of] * 0.6
+    latent += 0.4 * noise.normal(size=layout.items)
+    rival = shared.integers(vocabulary, size=layout.items)
+    return analogy_outcome(latent > 2 - 3 * quality, rarest < vocabulary, rarest, rival)
+
+
+def paper_quality(settings):
+    size = 0.03 * abs(math.log2(settings["vector_size"] / 300))
+    window = 0.02 * math.log2(settings.get("window", 10) / 10)
+    return 0.6 - 0.1 * (settings["model"] == "cbow") - size + window
+
+
+def paper_seconds(settings):
+    size = 1.75 ** math.log2(settings["vector_size"] / 300)
+    window = 1.45 ** math.log2(settings.get("window", 10) / 10)
+    model = 1 if settings["model"] == "cbow" else 5
+    return 120 * model * size * window * settings["min_count"] ** -0.03
+
+
+def cross(**axes):
+    return [dict(zip(axes, levels, strict=True)) for levels in itertools.product(*axes.values())]
+
+
+def paper_grid():
+    middle = [3, 10, 30]
+    return [
+        *cross(model=["skipgram", "cbow"], min_count=[1, *middle, 300]),
+        *cross(vector_size=[100, 500, 1000], min_count=middle),
+        *cross(window=[5, 30, 50], min_count=middle),
+    ]
+
+
+def make_results(grid, sets=None, quality=paper_quality, seconds=paper_seconds, analysis=None):
+    """A point of `grid` may also give `machine` and `corpus`. A setting of None is left out."""
+    sets = sets or {"pairs": similarity_layout(), "questions": analogy_layout()}
+    defaults = {"sources": "kowiki.xml.bz2", "tokens": "lemma"}
+    defaults |= asdict(TrainingSettings(vector_size=300, window=10, min_count=1))
+    runs = []
+    for point in grid:
+        settings = {name: value for name, value in (defaults | point).items() if value is not None}
+        machine, corpus = settings.pop("machine", "Test CPU"), settings.pop("corpus", CORPUS.key)
+        name = f"{zlib.crc32(repr((settings, corpus)).encode()):08x}"
+        vocabulary = CORPUS.vocabulary_size(settings["min_count"])
+        cell = Cell(run=name, corpus=corpus, settings=settings, vocabulary=vocabulary)
+        noise = rng_for(name)
+        record = RunRecord(
+            cell=cell,
+            train_seconds=seconds(settings) * math.exp(noise.normal(0, 0.01)),
+            peak_memory_bytes=2**28,
+            machine=machine,
+            versions={"gensim": "4.4.0"},
+            trained_at="2026-01-01T00:00:00+00:00",
+            vectors=name,
+            scored=[layout.key for layout in sets.values()],
+        )
+        outcomes = {
+            evalset: outcome_of(layout, quality(settings), vocabulary, noise)
+            for evalset, layout in sets.items()
+        }
+        runs.append(Run(cell, record, None, outcomes))
+    return Results("synthetic", [], runs, sets, {CORPUS.key: CORPUS}, [analysis or {}])
+
+
+def fail(run, cause="out of memory"):
+    run.record, run.outcomes, run.failure = None, {}, cause
+
+
+def write_folder(results, path):
+    folder = OutputFolder(path)
+    folder.write_manifest(
+        Manifest(
+            name=results.name,
+            notes=results.notes,
+            cells=[run.cell for run in results.runs],
+            sets={name: layout.key for name, layout in results.sets.items()},
+            analysis=results.analyses[0],
+        )
+    )
+    folder.write_corpus(CORPUS)
+    for layout in results.sets.values():
+        folder.write_layout(layout)
+    for run in results.runs:
+        if run.record:
+            outcomes = {results.sets[name].key: one for name, one in run.outcomes.items()}
+            folder.write_run(run.record, outcomes)
+        elif run.failure:
+            folder.write_failure(run.cell.run, run.failure)
+    return path

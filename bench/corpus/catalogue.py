@@ -1,0 +1,37 @@
+"""The corpora that have a name."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from bench.errors import KovecError
+from bench.locations import data_folder
+
+
+@cache
+def catalogue() -> dict[str, dict[str, Any]]:
+    return tomllib.loads((data_folder("corpora") / "catalogue.toml").read_text("utf-8"))
+
+
+def fetch_corpus(entry: str, refresh: bool = False) -> list[Path]:
+    """The files of `name` or `name@date`. `refresh` looks for a newer dump than the last used."""
+    name, _, date = entry.partition("@")
+    listed = catalogue()[name]
+    if date and listed["kind"] != "wikimedia":
+        raise KovecError(f"{name} has no dates")
+    match listed["kind"]:
+        case "wikimedia":
+            from bench.corpus.wikimedia import find_dump
+
+            dump = find_dump(listed["address"], listed["wiki"], date or None, refresh)
+            return [download.fetch() for download in dump[: listed.get("shards")]]
+        case "konlpy":
+            from bench.corpus.demo import konlpy_texts
+
+            return konlpy_texts()
+        case "generated":
+            from bench.corpus.demo import generated_dump
+
+            return [generated_dump()]
+    raise KovecError(listed["instructions"])

@@ -1,0 +1,64 @@
+"""Worker processes that never outlive the command that started them."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from typing import TypeVar
+
+import loky
+import psutil
+
+from bench.errors import KovecError
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+# Workers fill the cores already, so BLAS must not start threads of its own in each.
+ONE_BLAS_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+
+
+def usable_cores() -> int:
+    """The cores that CPU affinity and cgroup quotas leave to this process."""
+    return int(loky.cpu_count())
+
+
+def ordered_map(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
+    """`map` on all cores, reading only a few items ahead so that memory stays flat."""
+    workers = usable_cores()
+    pool = loky.ProcessPoolExecutor(
+        workers, initializer=_follow_parent, initargs=(os.getpid(),), env=ONE_BLAS_THREAD
+    )
+    pending: deque[Future[U]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 3 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except loky.BrokenProcessPool as error:
+        raise KovecError("a worker process was killed, perhaps for lack of memory") from error
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _follow_parent(pid: int) -> None:
+    # Ctrl-C reaches the whole process group; the parent alone decides what it means.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with, args=(pid,), daemon=True).start()
+
+
+def _exit_with(pid: int) -> None:
+    try:
+        parent = psutil.Process(pid)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.25)
+    except psutil.NoSuchProcess:
+        pass
+    os._exit(1)

@@ -2,11 +2,13 @@
 
 import json
 import zipfile
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from filelock import FileLock, Timeout
 
 from bench.atomic import atomic_file, write_text
 from bench.corpus.statistics import CorpusStatistics
@@ -24,6 +26,9 @@ from bench.store.records import (
 
 R = TypeVar("R", bound=Record)
 
+_REPORT = ("scores.csv", "report.html", "figures", "tables")
+_RUNNING = ".running"
+
 
 @dataclass(frozen=True)
 class OutputFolder:
@@ -35,11 +40,35 @@ class OutputFolder:
             raise KovecError(f"{self.path} is not an output folder: it has no study.json")
         return manifest
 
-    def has_manifest(self) -> bool:
-        return self._read("study.json", Manifest) is not None
+    def check_writable(self) -> None:
+        """Refuse a folder where a study would overwrite what is not kovec's."""
+        if self.path.exists() and not self.path.is_dir():
+            raise KovecError(f"{self.path} is a file, not a folder")
+        if self._read("study.json", Manifest) is None:
+            for name in filter(lambda name: (self.path / name).exists(), _REPORT):
+                raise KovecError(f"{self.path} has a {name} that is not kovec's: use another --out")
+
+    def begin(
+        self, manifest: Manifest, corpora: Iterable[CorpusStatistics], sets: Iterable[SetLayout]
+    ) -> None:
+        for statistics in corpora:
+            self.write_corpus(statistics)
+        for layout in sets:
+            self.write_layout(layout)
+        if self._read("study.json", Manifest) != manifest:
+            # Were this run cut short, the report of the study as it was would pass for its own.
+            for name in _REPORT[:2]:
+                (self.path / name).unlink(missing_ok=True)
+            self.write_manifest(manifest)
 
     def write_manifest(self, manifest: Manifest) -> None:
         self._write("study.json", manifest)
+
+    def corpora(self) -> list[CorpusStatistics]:
+        """Those of the study as last run."""
+        manifest = self._read("study.json", Manifest)
+        keys = dict.fromkeys(cell.corpus for cell in manifest.cells) if manifest else {}
+        return list(filter(None, map(self.corpus, keys)))
 
     def corpus(self, key: str) -> CorpusStatistics | None:
         record = self._read(f"corpora/{key}.json", CorpusRecord)
@@ -59,6 +88,10 @@ class OutputFolder:
 
     def record(self, run: str) -> RunRecord | None:
         return self._read(f"runs/{run}/record.json", RunRecord)
+
+    def has_scores(self, run: str, set_keys: Iterable[str]) -> bool:
+        record = self.record(run)
+        return record is not None and set(set_keys) <= set(record.scored)
 
     def write_run(self, record: RunRecord, outcomes: dict[str, Outcome]) -> None:
         for key, outcome in outcomes.items():
@@ -89,6 +122,31 @@ class OutputFolder:
 
     def clear_failure(self, run: str) -> None:
         (self.path / f"runs/{run}/failure.json").unlink(missing_ok=True)
+
+    def run_lock(self, run: str) -> FileLock:
+        """Held while the cell runs. The system frees it when its holder dies."""
+        return FileLock(self.path / _RUNNING / f"{run}.lock", blocking=False)
+
+    def is_running(self, run: str) -> bool:
+        if not (self.path / _RUNNING / f"{run}.progress").is_file():
+            return False
+        try:
+            with self.run_lock(run):
+                return False
+        except Timeout:
+            return True
+
+    def progress(self, run: str) -> float:
+        try:
+            return float((self.path / _RUNNING / f"{run}.progress").read_text())
+        except (OSError, ValueError):
+            return 0.0
+
+    def write_progress(self, run: str, share: float) -> None:
+        # Overwritten in place at a fixed width, so that a reader never finds it empty.
+        path = self.path / _RUNNING / f"{run}.progress"
+        with path.open("r+" if path.exists() else "w") as file:
+            file.write(f"{share:.4f}")
 
     def _outcome_path(self, record: RunRecord, key: str) -> Path:
         # Named by the vectors too, so that a retrained run never mixes old outcomes with new.

@@ -1,0 +1,70 @@
+"""From a study's blocks to its points: every combination of settings."""
+
+from dataclasses import asdict
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from bench.corpus.settings import CorpusSettings
+from bench.corpus.statistics import CorpusStatistics
+from bench.errors import KovecError
+from bench.grid.study import Study
+from bench.models.protocol import TrainingSettings
+from bench.text import codec
+
+MOST_CELLS = 10_000
+
+# Training settings, with `vocab_size` in place of `min_count` where the block gives that.
+Point = dict[str, Any]
+
+
+def corpus_points(study: Study, base: Path) -> list[tuple[list[str], CorpusSettings]]:
+    """Each corpus's source entries and settings."""
+    _check_size(study)
+    points = []
+    for values in _combinations(study.corpus.axes()):
+        entries = values.pop("sources")
+        if "dictionary" in values:
+            values["dictionary"] = (base / Path(values["dictionary"]).expanduser()).absolute()
+        settings = CorpusSettings(**values)
+        codec(settings.encoding)
+        points.append((entries, settings))
+    return points
+
+
+def training_points(study: Study) -> list[Point]:
+    points = {}
+    for block in study.grid:
+        axes = block.axes()
+        for values in _combinations(axes | {"seed": axes.get("seed", study.seeds)}):
+            point = asdict(TrainingSettings(threads=study.threads)) | values
+            if "vocab_size" in point:
+                point["min_count"] = None
+            points[tuple(point.items())] = point
+    return list(points.values())
+
+
+def min_counts(study: Study, corpus: CorpusStatistics) -> dict[int | str, int]:
+    """The min_count that each of the study's vocabulary sizes gives on this corpus."""
+    sizes = {size for block in study.grid for size in block.vocab_size or []}
+    counts: dict[int | str, int] = {"all": 1} if "all" in sizes else {}
+    before = corpus.vocabulary_size() if "all" in sizes else None
+    for size in sorted((size for size in sizes if isinstance(size, int)), reverse=True):
+        too_large = study.halve_vocab_sizes and before is not None and size >= before
+        counts[size] = corpus.min_count_for(before // 2 if before and too_large else size)
+        before = corpus.vocabulary_size(counts[size])
+    return counts
+
+
+def _combinations(axes: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+
+def _check_size(study: Study) -> None:
+    def size(axes: dict[str, list[Any]]) -> int:
+        return prod(map(len, axes.values()))
+
+    blocks = sum(size({"seed": study.seeds} | block.axes()) for block in study.grid)
+    if (cells := size(study.corpus.axes()) * blocks) > MOST_CELLS:
+        raise KovecError(f"grid: it has {cells:,} cells, and the limit is {MOST_CELLS:,}")

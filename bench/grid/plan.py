@@ -1,0 +1,128 @@
+"""A study with everything looked up: its test sets, corpora and cells."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.analysis.spec import check_analysis
+from bench.corpus.prepare import CorpusRecipe
+from bench.corpus.sources import Source, find_sources, pin_dump_date
+from bench.corpus.statistics import CorpusStatistics
+from bench.errors import KovecError
+from bench.grid.expansion import corpus_points, min_counts, training_points
+from bench.grid.study import Study
+from bench.keys import make_key
+from bench.models.trainers import trainer_version
+from bench.scoring.evalset import EvalSet
+from bench.scoring.sets import load_set
+from bench.store.folder import OutputFolder
+from bench.store.records import Cell, Manifest
+
+
+@dataclass
+class Plan:
+    study: Study
+    sets: list[EvalSet]
+    # By the corpus's key.
+    recipes: dict[str, CorpusRecipe]
+    corpora: dict[str, CorpusStatistics]
+    cells: list[Cell]
+
+    def manifest(self) -> Manifest:
+        return Manifest(
+            name=self.study.name,
+            notes=self.study.notes,
+            cells=self.cells,
+            sets={evalset.name: evalset.layout.key for evalset in self.sets},
+            analysis=self.study.analysis(),
+        )
+
+
+@contextmanager
+def naming(key: str) -> Iterator[None]:
+    """Put the study's key before any message."""
+    try:
+        yield
+    except KovecError as error:
+        raise KovecError(f"{key}: {error}") from error
+
+
+def load_sets(study: Study, base: Path) -> list[EvalSet]:
+    with naming("evalsets"):
+        sets = [
+            load_set(entry.path, base=base, encoding=entry.encoding or study.encoding)
+            for entry in study.evalsets
+        ]
+        names = [evalset.name for evalset in sets]
+        if repeated := {name for name in names if names.count(name) > 1}:
+            raise KovecError(f"two sets are named {repeated.pop()}: rename one")
+    return sets
+
+
+def corpus_recipes(study: Study, base: Path, out: OutputFolder) -> dict[str, CorpusRecipe]:
+    # A resumed study keeps the dump that it began with, even when there is a newer one.
+    earlier = [source.name for corpus in out.corpora() for source in corpus.sources]
+    found: dict[tuple[str, ...], list[Source]] = {}
+    recipes: dict[str, CorpusRecipe] = {}
+    points = corpus_points(study, base)
+    for _, settings in points:
+        CorpusRecipe([], settings)  # A tokenizer that cannot run is reported before any download.
+    for entries, settings in points:
+        if tuple(entries) not in found:
+            with naming("corpus.sources"):
+                pinned = [pin_dump_date(entry, earlier) for entry in entries]
+                found[tuple(entries)] = find_sources(pinned, base)
+        recipe = CorpusRecipe(found[tuple(entries)], settings)
+        recipes.setdefault(recipe.key, recipe)
+    return recipes
+
+
+def make_plan(
+    study: Study, sets: list[EvalSet], recipes: dict[str, CorpusRecipe], out: OutputFolder
+) -> Plan:
+    """Prepares each corpus that neither the cache nor the output folder knows."""
+    corpora = {key: out.corpus(key) or recipe.prepare() for key, recipe in recipes.items()}
+    labels = _source_labels(recipes)
+    cells: dict[str, Cell] = {}
+    for key, corpus in corpora.items():
+        described = {"sources": labels[key], **recipes[key].recorded_settings}
+        for cell in _cells(study, corpus, described):
+            cells.setdefault(cell.run, cell)
+    plan = Plan(study, sets, recipes, corpora, list(cells.values()))
+    check_analysis(study, plan.cells, [evalset.name for evalset in sets])
+    return plan
+
+
+def _cells(
+    study: Study, corpus: CorpusStatistics, described: dict[str, str | bool]
+) -> Iterator[Cell]:
+    counts = min_counts(study, corpus)
+    for point in training_points(study):
+        asked = "vocab_size" if "vocab_size" in point else "min_count"
+        value = point[asked]
+        if asked == "vocab_size":
+            point["min_count"] = counts[point.pop("vocab_size")]
+        vocabulary = corpus.vocabulary_size(point["min_count"])
+        if vocabulary < 2:
+            raise KovecError(
+                f"{asked}: {value} leaves {vocabulary} of this corpus's "
+                f"{corpus.vocabulary_size():,} words, too few to train"
+            )
+        run = make_key("run", trainer_version(point["engine"]), corpus.key, point)
+        yield Cell(run=run, corpus=corpus.key, settings=described | point, vocabulary=vocabulary)
+
+
+def _source_labels(recipes: dict[str, CorpusRecipe]) -> dict[str, str]:
+    """File names, with a digest where different texts would get the same label."""
+    labels, texts = {}, {}
+    for key, recipe in recipes.items():
+        names = sorted(source.path.name for source in recipe.sources)
+        labels[key] = " + ".join(names) if len(names) < 3 else f"{names[0]} + {len(names) - 1} more"
+        texts[key] = make_key([source.sha256 for source in recipe.sources])
+    return {
+        key: f"{label} ({texts[key][:6]})"
+        if any(labels[other] == label and texts[other] != texts[key] for other in labels)
+        else label
+        for key, label in labels.items()
+    }

@@ -1,0 +1,152 @@
+"""Reading a study file, with each mistake in a line that names its key."""
+
+import re
+import tomllib
+import typing
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from bench.corpus.sources import is_catalogued
+from bench.errors import KovecError, did_you_mean
+from bench.grid.study import CorpusBlock, GridBlock, Study
+from bench.models.protocol import Engine
+
+BUILT_IN = Path(__file__).parent / "studies"
+TEMPLATE = Path(__file__).parent / "template.toml"
+
+_LARGEST_FILE = 1_000_000
+# What gensim, old or new, calls the same things.
+_OTHER_NAMES = {
+    "alpha": "learning_rate",
+    "lr": "learning_rate",
+    "iter": "epochs",
+    "size": "vector_size",
+    "dim": "vector_size",
+    "sg": "model",
+    "workers": "threads",
+    "max_final_vocab": "vocab_size",
+}
+_PLACES: dict[type[BaseModel], str] = {
+    Study: "at the top, above any [table]",
+    CorpusBlock: "under [corpus]",
+    GridBlock: "under [[grid]]",
+}
+
+
+def built_in_studies() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+
+
+def load_study(
+    name_or_path: str | Path,
+    sources: Sequence[str | Path] = (),
+    engine: Engine | None = None,
+    threads: int | None = None,
+) -> tuple[Study, Path]:
+    """The study, and the folder that its paths are relative to. The arguments replace its own."""
+    path = Path(name_or_path)
+    if str(name_or_path) in built_in_studies():
+        path = BUILT_IN / f"{name_or_path}.toml"
+    elif not path.is_file():
+        hint = did_you_mean(str(name_or_path), built_in_studies())
+        raise KovecError(
+            f"{name_or_path} is neither a study file nor one of "
+            f"{', '.join(built_in_studies())}{hint}"
+        )
+    fields = {"name": path.stem, **_read_toml(path)}
+    if sources and isinstance(corpus := fields.setdefault("corpus", {}), dict):
+        corpus["sources"] = [
+            entry if is_catalogued(entry) else str(Path(entry).expanduser().absolute())
+            for entry in map(str, sources)
+        ]
+    if threads is not None:
+        fields["threads"] = threads
+    try:
+        study = Study.model_validate(fields)
+        if engine:
+            study.grid = [GridBlock(**block.axes() | {"engine": engine}) for block in study.grid]
+    except ValidationError as error:
+        # A misspelt key also makes the right one missing, so it comes first.
+        errors = sorted(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        problems = {_key(found): _problem(found) for found in reversed(errors)}
+        lines = [f"{path}: {key}: {problem}" for key, problem in reversed(problems.items())]
+        raise KovecError("\n".join(lines[:10])) from error
+    for number, block in enumerate(study.grid, 1):
+        if block.min_count and block.vocab_size:
+            raise KovecError(f"{path}: grid[{number}]: give min_count or vocab_size, not both")
+    return study, path.parent
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > _LARGEST_FILE:
+        raise KovecError(f"{path} is too large for a study file; give a corpus with --source")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeError as error:
+        raise KovecError(
+            f"{path} is not UTF-8, which TOML must be. Korean Windows saves text as CP949: "
+            "save it again with UTF-8 as its encoding"
+        ) from error
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        number = re.search(r"line (\d+)", str(error))
+        line = text.split("\n")[int(number[1]) - 1].strip() if number else ""
+        hint = ""
+        if "\\" in line:
+            hint = " Write a Windows path with / or in 'single quotes'."
+        elif re.search("[“”‘’]", line):
+            hint = " TOML needs straight quotes."
+        raise KovecError(f"{path}: {error}: {line}.{hint}") from error
+
+
+def _key(error: ErrorDetails) -> str:
+    """The place of a mistake, as grid[2].window."""
+    key, model = "", typing.cast(type[BaseModel] | None, Study)
+    for part in error["loc"]:
+        if model and isinstance(part, int):
+            key += f"[{part + 1}]"
+        elif model:
+            key += f".{part}"
+            model = _table_under(model, str(part))
+    return key.lstrip(".")
+
+
+def _problem(error: ErrorDetails) -> str:
+    if error["type"] == "missing":
+        return "this key is missing"
+    if error["type"] == "extra_forbidden":
+        return "unknown key" + _nearest_key(error)
+    choices = re.findall("'([^']+)'", str(error.get("ctx", {}).get("expected", "")))
+    message = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    if error["type"] == "value_error":
+        return message
+    return f"{message}, not {error['input']!r}{did_you_mean(str(error['input']), choices)}"
+
+
+def _nearest_key(error: ErrorDetails) -> str:
+    *tables, wrong = (part for part in error["loc"] if isinstance(part, str))
+    model: type[BaseModel] = Study
+    for table in tables:
+        model = _table_under(model, table) or model
+    meant = _OTHER_NAMES.get(wrong, wrong.lower())
+    if close := did_you_mean(meant, model.model_fields, cutoff=0.85):
+        return close
+    for other, place in _PLACES.items():
+        if meant in other.model_fields:
+            return f"; {meant} belongs {place}"
+    return did_you_mean(meant, model.model_fields, cutoff=0)
+
+
+def _table_under(model: type[BaseModel], key: str) -> type[BaseModel] | None:
+    field = model.model_fields.get(key)
+    kinds: list[Any] = [field.annotation] if field else []
+    for kind in kinds:
+        if isinstance(kind, type) and issubclass(kind, BaseModel):
+            return kind
+        kinds += typing.get_args(kind)
+    return None

@@ -1,13 +1,12 @@
 """The `claims`, `references` and `margins` of a study file."""
 
-import difflib
 from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from bench.analysis.metrics import CORRELATIONS, METRICS
-from bench.errors import KovecError
+from bench.errors import KovecError, did_you_mean
 from bench.store.records import Cell, Setting
 
 TIME = "train_seconds"
@@ -124,9 +123,7 @@ def _require(key: str, name: str, known: Iterable[str]) -> None:
     if name in known:
         return
     if name == "vocab_size":
-        hint = f"use min_count, with levels such as {', '.join(POSITIONS)}"
-    elif nearest := difflib.get_close_matches(name, known, n=1):
-        hint = f"did you mean {nearest[0]!r}?"
+        hint = f"; use min_count, with levels such as {', '.join(POSITIONS)}"
     else:
-        hint = f"choose from {', '.join(known)}"
-    raise KovecError(f"{key}: {name!r} is unknown; {hint}")
+        hint = did_you_mean(name, known) or f"; choose from {', '.join(known)}"
+    raise KovecError(f"{key}: {name!r} is unknown{hint}")

@@ -22,6 +22,9 @@ class Rig(NamedTuple):
     threads: Setting | None
     machine: str
 
+    def __str__(self) -> str:
+        return f"{self.engine}, threads={self.threads}, {self.machine}"
+
 
 @dataclass(eq=False)
 class Variant:
@@ -36,29 +39,33 @@ class Variant:
         return [run.outcomes[evalset] for run in self.runs if evalset in run.outcomes]
 
     @property
-    def timings(self) -> dict[tuple[Rig, Setting | None], float]:
-        """Each finished run's training time, by its rig and seed."""
-        engine, threads = self.settings.get("engine"), self.settings.get("threads")
-        return {
-            (Rig(engine, threads, record.machine), record.cell.settings.get("seed")): (
-                record.train_seconds
-            )
-            for run in self.runs
-            if (record := run.record)
-        }
+    def timings(self) -> dict[Rig, list[float]]:
+        """The finished runs' training times, on each rig."""
+        by_rig = defaultdict(list)
+        for run in self.runs:
+            if run.record:
+                engine, threads = self.settings.get("engine"), self.settings.get("threads")
+                by_rig[Rig(engine, threads, run.record.machine)].append(run.record.train_seconds)
+        return dict(by_rig)
 
     @property
-    def seconds(self) -> dict[Rig, float]:
-        """The mean training time on each rig."""
-        by_rig = defaultdict(list)
-        for (rig, _), seconds in self.timings.items():
-            by_rig[rig].append(seconds)
-        return {rig: fmean(times) for rig, times in by_rig.items()}
+    def seconds(self) -> float | None:
+        """The mean training time, unless the seeds ran on different machines."""
+        timings = list(self.timings.values())
+        return fmean(timings[0]) if len(timings) == 1 else None
 
-    def differs_only_in(self, setting: str, other: "Variant") -> bool:
+    def differences(self, other: "Variant") -> set[str]:
         """A setting that one of the two models lacks is no difference between them."""
         shared = self.settings.keys() & other.settings.keys()
-        return {name for name in shared if self.settings[name] != other.settings[name]} == {setting}
+        return {name for name in shared if self.settings[name] != other.settings[name]}
+
+
+Pair = tuple[Variant, Variant]
+
+
+def matched_pairs(firsts: list[Variant], seconds: list[Variant], setting: str) -> list[Pair]:
+    """The pairs that differ in one setting and in nothing else."""
+    return [(a, b) for a in firsts for b in seconds if a.differences(b) == {setting}]
 
 
 def full_settings(cells: list[Cell]) -> list[Settings]:

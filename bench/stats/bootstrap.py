@@ -46,7 +46,8 @@ class PairBootstrap:
     def support(self, selection: NDArray[np.bool_]) -> tuple[int, int]:
         """How many independent units stand behind some questions, and their degrees of freedom."""
         units = min(len(self._units_of(selection)), int(selection.sum()))
-        return units, max(1, units - np.count_nonzero(np.bincount(self._stratum[selection])))
+        strata = int(np.count_nonzero(np.bincount(self._stratum[selection])))
+        return units, max(1, units - strata)
 
     def _units_of(self, selection: NDArray[np.bool_]) -> NDArray[np.intp]:
         both = np.concatenate([self._first[selection], self._second[selection]])

@@ -1,0 +1,148 @@
+"""Whether a study's results support its claims."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Literal
+
+from bench.analysis.claim_cells import Contrast, contrasts_of, doubling_series, unfinished
+from bench.analysis.evidence import Evidence, notes_on
+from bench.analysis.metrics import Meter, NoFigure
+from bench.analysis.spec import TIME, Claim
+from bench.analysis.timing import log_doublings, log_ratios, time_estimate
+from bench.analysis.variants import Variant
+from bench.stats.estimates import ALPHA, Estimate
+
+Verdict = Literal["supported", "contradicted", "undecided"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One level against another: a difference of scores, or a ratio of times."""
+
+    level: str
+    against: str
+    effect: float
+    low: float
+    high: float
+    # How many sets of otherwise equal cells the effect is a mean over.
+    pairs: int
+    verdict: Verdict
+
+
+@dataclass
+class Judgement:
+    claim: Claim
+    margin: float
+    verdict: Verdict = "undecided"
+    findings: list[Finding] = field(default_factory=list)
+    one_seed: bool = False
+    # Why the claim could not be judged, or what must stand beside its scores.
+    note: str = ""
+
+
+def judge_claims(evidence: Evidence) -> list[Judgement]:
+    judgements: list[Judgement] = []
+    for analysis in evidence.analyses:
+        for claim in analysis.claims:
+            margin = claim.margin or analysis.margins.of(claim.metric)
+            if not any((one.claim, one.margin) == (claim, margin) for one in judgements):
+                judgements.append(_judge(evidence, claim, margin))
+    return judgements
+
+
+def _judge(evidence: Evidence, claim: Claim, margin: float) -> Judgement:
+    judgement = Judgement(claim, margin)
+    find = doubling_series if claim.expect == "per-doubling" else contrasts_of
+    contrasts = _unmeasurable(evidence, claim) or find(evidence, claim)
+    if isinstance(contrasts, NoFigure):
+        judgement.note = contrasts.reason
+        return judgement
+    variants = list(dict.fromkeys(v for one in contrasts for cells in one.cells for v in cells))
+    # Judging on the cells that happened to finish would be judging another claim.
+    if reason := unfinished(variants, claim.evalset):
+        judgement.note = reason
+        return judgement
+    for contrast in contrasts:
+        estimate = _estimate(evidence, claim, contrast)
+        if isinstance(estimate, NoFigure):
+            return Judgement(claim, margin, note=estimate.reason)
+        # Bonferroni's intervals hold together, so any one of them may decide the claim.
+        low, high = estimate.interval(ALPHA / len(contrasts))
+        verdict = _verdict(low, high, _claimed_range(claim, margin))
+        effect = estimate.value
+        if claim.metric == TIME:
+            effect, low, high = (math.exp(min(end, 700)) for end in (effect, low, high))
+        judgement.findings.append(
+            Finding(
+                contrast.level, contrast.against, effect, low, high, len(contrast.cells), verdict
+            )
+        )
+    combine = _peak_verdict if claim.expect == "peak" else _joint_verdict
+    judgement.verdict = combine(judgement.findings)
+    judgement.one_seed = any(len(variant.runs) == 1 for variant in variants)
+    judgement.note = "; ".join(notes_on(variants, claim.evalset)) if claim.evalset else ""
+    return judgement
+
+
+def _unmeasurable(evidence: Evidence, claim: Claim) -> NoFigure | None:
+    if claim.evalset is None:
+        return None
+    layout = evidence.results.sets.get(claim.evalset)
+    if layout is None or claim.metric not in Meter(layout).metrics:
+        return NoFigure(f"{claim.evalset} gives no {claim.metric}")
+    return None
+
+
+def _estimate(evidence: Evidence, claim: Claim, contrast: Contrast) -> Estimate | NoFigure:
+    if claim.expect == "per-doubling":
+        return time_estimate(log_doublings(contrast.cells, claim.setting))
+    pairs: list[tuple[Variant, Variant]] = [(first, second) for first, second in contrast.cells]
+    if claim.evalset is None:
+        return time_estimate(log_ratios(pairs))
+    difference = evidence.difference(pairs, claim.evalset, claim.metric)
+    return difference if isinstance(difference, NoFigure) else difference.estimate
+
+
+def _claimed_range(claim: Claim, margin: float) -> tuple[float, float]:
+    """Where the effect lies if the claim is true. Times are on a logarithmic scale."""
+    reach = math.log1p(margin) if claim.metric == TIME else margin
+    centre = math.log(claim.factor or 1)
+    match claim.expect:
+        case "higher" | "peak" | "at-least":
+            return centre, math.inf
+        case "lower":
+            return -math.inf, 0
+        case "slightly-higher":
+            return 0, reach
+        case "slightly-lower":
+            return -reach, 0
+        case "much-higher":
+            return reach, math.inf
+        case "much-lower":
+            return -math.inf, -reach
+        case "flat" | "about" | "per-doubling":
+            return centre - reach, centre + reach
+
+
+def _verdict(low: float, high: float, claimed: tuple[float, float]) -> Verdict:
+    if claimed[0] < low and high < claimed[1]:
+        return "supported"
+    return "contradicted" if high < claimed[0] or low > claimed[1] else "undecided"
+
+
+def _joint_verdict(findings: list[Finding]) -> Verdict:
+    verdicts = {finding.verdict for finding in findings}
+    if "contradicted" in verdicts:
+        return "contradicted"
+    return "supported" if verdicts == {"supported"} else "undecided"
+
+
+def _peak_verdict(findings: list[Finding]) -> Verdict:
+    """The peak is among the claimed levels if one of them beats every other level."""
+    for level in {finding.level for finding in findings}:
+        if all(one.verdict == "supported" for one in findings if one.level == level):
+            return "supported"
+    for against in {finding.against for finding in findings}:
+        if all(one.verdict == "contradicted" for one in findings if one.against == against):
+            return "contradicted"
+    return "undecided"

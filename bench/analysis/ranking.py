@@ -1,0 +1,83 @@
+"""Variants in order of score, with those that cannot be told from the best."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bench.analysis.comparer import Difference, Score
+from bench.analysis.evidence import Evidence
+from bench.analysis.metrics import NoFigure
+from bench.analysis.variants import Variant
+from bench.stats.estimates import ALPHA, holm
+
+# "ahead" has a lower score over its own pairs, yet beats the best on the pairs that both cover.
+Standing = Literal["best", "tied", "below", "ahead", "not compared"]
+# On similarity, a model that knows fewer of the pairs is no stand-in, however well it rates them.
+LEAST_COVERAGE = 0.95
+
+
+@dataclass
+class Place:
+    variant: Variant
+    score: Score
+    standing: Standing = "not compared"
+    # This variant minus the best.
+    gap: Difference | None = None
+    p_adjusted: float | None = None
+    equivalent: bool = False
+
+
+@dataclass(frozen=True)
+class Ranking:
+    evalset: str
+    metric: str
+    margin: float
+    places: list[Place]
+    # Variants that were scored and gave no figure, and why.
+    unplaced: list[tuple[Variant, str]]
+
+    @property
+    def ties(self) -> list[Place]:
+        return [place for place in self.places if place.standing == "tied"]
+
+    @property
+    def one_seed(self) -> bool:
+        return any(place.score.seeds == 1 for place in self.places)
+
+
+def rank(evidence: Evidence, evalset: str) -> Ranking:
+    metric = evidence.headline(evalset)
+    ranking = Ranking(evalset, metric, evidence.margins.of(metric), [], [])
+    for variant in evidence.variants:
+        if variant.outcomes(evalset):
+            score = evidence.score(variant, evalset, metric)
+            if isinstance(score, NoFigure):
+                ranking.unplaced.append((variant, score.reason))
+            else:
+                ranking.places.append(Place(variant, score))
+    ranking.places.sort(key=lambda place: -place.score.value)
+    if ranking.places:
+        _compare_with_best(evidence, ranking)
+    return ranking
+
+
+def _compare_with_best(evidence: Evidence, ranking: Ranking) -> None:
+    best, *others = ranking.places
+    best.standing, best.equivalent = "best", True
+    compared = []
+    for place in others:
+        gap = evidence.difference([(place.variant, best.variant)], ranking.evalset, ranking.metric)
+        if not isinstance(gap, NoFigure):
+            compared.append((place, gap))
+    # The scores chose the best, so any two variants might have been compared: all those pairs
+    # are the family, and not only the pairs that the winner is in.
+    family = len(ranking.places) * len(others) // 2
+    adjusted = holm([gap.estimate.p_value for _, gap in compared], family)
+    similarity = evidence.results.sets[ranking.evalset].kind == "similarity"
+    for (place, gap), p_adjusted in zip(compared, adjusted, strict=True):
+        place.gap, place.p_adjusted = gap, p_adjusted
+        if p_adjusted >= ALPHA:
+            place.standing = "tied"
+        else:
+            place.standing = "below" if gap.estimate.value < 0 else "ahead"
+        covers_enough = not similarity or gap.items >= LEAST_COVERAGE * best.score.covered
+        place.equivalent = covers_enough and gap.within(ranking.margin)

@@ -1,0 +1,95 @@
+"""All that a report says about some results. Each part is worked out when first asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from bench.analysis.claims import Judgement, judge_claims
+from bench.analysis.evidence import Evidence
+from bench.analysis.frames import score_frame, section_frame
+from bench.analysis.ranking import Ranking, rank
+from bench.analysis.recommendation import Recommendation, recommend
+from bench.analysis.spec import Reference
+from bench.analysis.variants import Rig, Variant
+from bench.store.results import Results, Run
+
+
+@dataclass(frozen=True)
+class Hole:
+    """A run that lacks some or all of its scores."""
+
+    variant: Variant
+    run: Run
+    state: str
+    # The cause of a failure, or the sets that are missing.
+    detail: str
+
+
+class Summary:
+    def __init__(self, results: Results, scores: pd.DataFrame | None = None) -> None:
+        """`scores` spares making the score frame again, where the caller has it."""
+        self.results = results
+        self._scores = scores
+        self.evidence = Evidence(results)
+        # What tells variants apart. A study of one variant still needs a name for it.
+        self.axes = self.evidence.axes or ["model"]
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return score_frame(self.results) if self._scores is None else self._scores
+
+    @cached_property
+    def sections(self) -> pd.DataFrame:
+        return section_frame(self.results)
+
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        return [rank(self.evidence, evalset) for evalset in self.results.sets]
+
+    @cached_property
+    def recommendations(self) -> list[Recommendation]:
+        return recommend(self.rankings)
+
+    @cached_property
+    def judgements(self) -> list[Judgement]:
+        return judge_claims(self.evidence)
+
+    @cached_property
+    def rigs(self) -> list[Rig]:
+        variants = self.evidence.variants
+        return list(dict.fromkeys(rig for variant in variants for rig in variant.timings))
+
+    @cached_property
+    def holes(self) -> list[Hole]:
+        holes = []
+        for variant in self.evidence.variants:
+            for run in variant.runs:
+                missing = [name for name in self.results.sets if name not in run.outcomes]
+                if run.failure is not None:
+                    holes.append(Hole(variant, run, "failed", run.failure))
+                elif run.record is None:
+                    holes.append(Hole(variant, run, "not run", ""))
+                elif missing:
+                    holes.append(Hole(variant, run, "not scored", ", ".join(missing)))
+        return holes
+
+    def references(self, ranking: Ranking) -> list[Reference]:
+        stated = [one for analysis in self.evidence.analyses for one in analysis.references]
+        return [
+            reference
+            for number, reference in enumerate(stated)
+            if (reference.evalset, reference.metric) == (ranking.evalset, ranking.metric)
+            and reference not in stated[:number]
+        ]
+
+    def score_notes(self, ranking: Ranking) -> list[tuple[str, int]]:
+        """What must stand beside a set's scores, each with the number of variants it is about."""
+        counts: dict[str, int] = {}
+        reasons = dict(ranking.unplaced)
+        for variant in self.evidence.variants:
+            outcomes = variant.outcomes(ranking.evalset)
+            notes = [outcome.note for outcome in outcomes] + [reasons.get(variant, "")]
+            for note in filter(None, dict.fromkeys(notes)):
+                counts[note] = counts.get(note, 0) + 1
+        return list(counts.items())

@@ -1,0 +1,44 @@
+"""Keeping users' names and words as text, in each place where they could be read as code."""
+
+import re
+import unicodedata
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|$~&]|(?<![^\W_])_|_(?![^\W_])")
+_LATEX = str.maketrans(
+    {
+        **{sign: "\\" + sign for sign in "&%$#_{}"},
+        # At the start of a row, these would be read as arguments of the line break before it.
+        **{sign: "{" + sign + "}" for sign in "[*"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        "−": "$-$",
+        "×": r"$\times$",
+        "±": r"$\pm$",
+    }
+)
+
+
+def one_line(text: str) -> str:
+    """Without line breaks or terminal codes, and with Hangul composed so that fonts can draw it."""
+    return _CONTROLS.sub(" ", unicodedata.normalize("NFC", text))
+
+
+def for_spreadsheet(value: object) -> object:
+    """A spreadsheet would run `=1+1`, and would show the ending `-은` as an error."""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + value
+    return value
+
+
+def for_markdown(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
+
+
+def for_latex(text: str) -> str:
+    return re.sub("-(?=-)", "-{}", one_line(text).translate(_LATEX))

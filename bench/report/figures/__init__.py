@@ -1,0 +1,1 @@
+"""Figures at journal column widths, legible in greyscale, in English or Korean."""

@@ -1,0 +1,74 @@
+"""Which figures a report has."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from matplotlib.figure import Figure
+
+from bench.analysis.recommendation import costs
+from bench.analysis.summary import Summary
+from bench.report import sentences
+from bench.report.figures.panels import score_panels, time_panels
+from bench.report.figures.sections import section_figure
+from bench.report.figures.standings import front_figure, ranking_figure
+from bench.report.figures.style import house_style
+from bench.report.figures.vocabulary import vocabulary_figure
+from bench.report.file_names import file_stems
+from bench.report.wording import Wording
+
+SETS_IN_A_FIGURE = 4
+
+
+@dataclass(frozen=True)
+class Plan:
+    # The file's name, without the suffix.
+    name: str
+    # Where on the page it goes.
+    topic: str
+    caption: str
+    _draw: Callable[[], Figure]
+
+    def draw(self) -> Figure:
+        with house_style():
+            return self._draw()
+
+
+def plan_figures(summary: Summary, say: Wording) -> list[Plan]:
+    plans = [*_score_plans(summary, say), *_cost_plans(summary, say)]
+    if any(corpus.frequencies for corpus in summary.results.corpora.values()):
+        draw = partial(vocabulary_figure, summary, say)
+        plans.append(Plan("vocabulary", "corpus", say("vocabulary_caption"), draw))
+    return plans
+
+
+def _score_plans(summary: Summary, say: Wording) -> Iterator[Plan]:
+    stems = file_stems(summary.results.sets)
+    rankings = [ranking for ranking in summary.rankings if ranking.places]
+    if len(summary.evidence.variants) > 1:
+        for number, start in enumerate(range(0, len(rankings), SETS_IN_A_FIGURE)):
+            draw = partial(ranking_figure, summary, rankings[start : start + SETS_IN_A_FIGURE], say)
+            yield Plan(_numbered("ranking", number), "scores", say("ranking_caption"), draw)
+    for ranking in rankings:
+        name, stem = ranking.evalset, stems[ranking.evalset]
+        notes = sentences.note_sentences(summary, ranking, say)
+        caption = say("score_caption", evalset=name, metric=say.term(ranking.metric))
+        draw = partial(score_panels, summary, ranking, say)
+        yield Plan(f"{ranking.metric}-{stem}", "scores", " ".join([caption, *notes]), draw)
+        if summary.results.sets[name].kind == "analogy":
+            draw = partial(section_figure, summary, ranking, say)
+            yield Plan(f"sections-{stem}", "analogy", say("sections_caption", evalset=name), draw)
+
+
+def _cost_plans(summary: Summary, say: Wording) -> Iterator[Plan]:
+    for number, rig in enumerate(summary.rigs):
+        draw = partial(time_panels, summary, rig, say)
+        yield Plan(_numbered("time", number), "cost", say("time_caption", rig=rig), draw)
+        timed = [one for one in summary.rankings if len(costs(one).get(rig, [])) > 1]
+        if timed:
+            draw = partial(front_figure, summary, timed, rig, say)
+            yield Plan(_numbered("front", number), "cost", say("front_caption", rig=rig), draw)
+
+
+def _numbered(name: str, number: int) -> str:
+    return f"{name}-{number + 1}" if number else name

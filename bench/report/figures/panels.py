@@ -1,0 +1,206 @@
+"""The paper's figures 4 to 6 for any grid: a measure against min_count, a panel for each axis."""
+
+import math
+import textwrap
+from dataclasses import dataclass
+from statistics import fmean
+from string import ascii_lowercase
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from bench.analysis.ranking import Ranking
+from bench.analysis.summary import Summary
+from bench.analysis.variants import Rig, Variant, is_number, levels_of, show_level, varying
+from bench.report.figures import style
+from bench.report.wording import Wording
+
+PANELS_ACROSS = 3
+
+
+@dataclass(frozen=True)
+class Point:
+    value: float
+    low: float
+    high: float
+    hollow: bool = False
+
+
+def score_panels(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
+    points = {
+        place.variant: Point(
+            place.score.value,
+            place.score.low,
+            place.score.high,
+            hollow=place.standing == "below",
+        )
+        for place in ranking.places
+    }
+    label = f"{say.term(ranking.metric)} ({style.shorten(ranking.evalset, 20)})"
+    figure = _draw(summary, points, ranking.places[0].variant, label, say)
+    keys: list[Artist] = []
+    if len(points) > 1:
+        keys = [
+            style.key(say.term("best"), **style.RING),
+            style.key(say("key_tied"), marker="o", color=style.GREY),
+            style.key(say("key_below"), marker="o", color=style.GREY, markerfacecolor="white"),
+        ]
+    for number, reference in enumerate(summary.references(ranking)):
+        dashes = (0, (6, 2) + (1, 2) * number)
+        for axes in figure.axes:
+            axes.axhline(reference.value, color=style.GREY, linestyle=dashes, linewidth=0.7)
+        text = style.shorten(say.either(reference.label, reference.label_ko), 60)
+        keys.append(style.key(f"{text}: {reference.value:.3f}", color=style.GREY, linestyle=dashes))
+    _make_room_for_legends(figure)
+    style.add_keys(figure, keys)
+    return style.finish(figure)
+
+
+def time_panels(summary: Summary, rig: Rig, say: Wording) -> Figure:
+    timings = {v: v.timings[rig] for v in summary.evidence.variants if rig in v.timings}
+    longest = max(map(max, timings.values()))
+    unit, scale = ("hours", 3600) if longest > 7200 else ("seconds", 1)
+    points = {
+        variant: Point(fmean(times) / scale, min(times) / scale, max(times) / scale)
+        for variant, times in timings.items()
+    }
+    fastest = min(points, key=lambda variant: points[variant].value)
+    figure = _draw(summary, points, fastest, say(f"time_in_{unit}"), say)
+    figure.axes[0].set_ylim(bottom=0)
+    _make_room_for_legends(figure)
+    keys: list[Artist] = [style.key(say("key_fastest"), **style.RING)] if len(points) > 1 else []
+    style.add_keys(figure, [*keys, style.key(style.shorten(str(rig), 60))])
+    return style.finish(figure)
+
+
+def _draw(
+    summary: Summary, points: dict[Variant, Point], best: Variant, label: str, say: Wording
+) -> Figure:
+    variants = [variant for variant in summary.evidence.variants if variant in points]
+    axes_that_vary = varying([variant.settings for variant in variants])
+    x = _horizontal_axis(variants, axes_that_vary)
+    panels: list[str | None] = [axis for axis in axes_that_vary if axis != x] or [None]
+    across = 2 if len(panels) == 4 else min(len(panels), PANELS_ACROSS)
+    down = math.ceil(len(panels) / across)
+    figure = style.new_figure(
+        style.TWO_COLUMNS if across > 1 else style.ONE_COLUMN, 0.6 + 2.4 * down
+    )
+    for number, series in enumerate(panels):
+        axes = figure.add_subplot(down, across, number + 1, sharey=next(iter(figure.axes), None))
+        members = _slice(variants, best, x, series, axes_that_vary)
+        _draw_panel(
+            axes, {v: points[v] for v in members}, best if len(points) > 1 else None, x, series, say
+        )
+        if series:
+            held = [axis for axis in axes_that_vary if axis not in (x, series)]
+            letter = f"({ascii_lowercase[number % 26]}) " * (len(panels) > 1)
+            title = letter + say("by_setting", setting=say.term(series))
+            axes.set_title(f"{title}\n{_held(members, held, say, 110 // max(2, across))}".strip())
+        if number % across:
+            axes.tick_params(labelleft=False)
+        else:
+            axes.set_ylabel(label)
+    return figure
+
+
+def _horizontal_axis(variants: list[Variant], axes: list[str]) -> str:
+    everywhere = [axis for axis in axes if all(axis in variant.settings for variant in variants)]
+    if "min_count" in everywhere:
+        return "min_count"
+    levels = {axis: levels_of(variants, axis) for axis in everywhere}
+    return max(
+        levels, key=lambda axis: (is_number(levels[axis][0]), len(levels[axis])), default="model"
+    )
+
+
+def _slice(
+    variants: list[Variant], best: Variant, x: str, series: str | None, axes: list[str]
+) -> list[Variant]:
+    """The variants of one panel: the other settings are held at values that show the most."""
+    if series is None:
+        return variants
+
+    def around(anchor: Variant) -> list[Variant]:
+        return [
+            variant
+            for variant in variants
+            if series in variant.settings
+            and variant.differences(anchor) <= {x, series}
+            and all(axis in anchor.settings for axis in axes if axis in variant.settings)
+        ]
+
+    return max(
+        map(around, variants),
+        key=lambda members: (len(levels_of(members, series)) > 1, best in members, len(members)),
+    )
+
+
+def _draw_panel(
+    axes: Axes,
+    points: dict[Variant, Point],
+    best: Variant | None,
+    x: str,
+    series: str | None,
+    say: Wording,
+) -> None:
+    ticks = levels_of(list(points), x)
+    levels = levels_of(list(points), series) if series else [""]
+    keys = []
+    for number, level in enumerate(levels):
+        # Side by side, so that the intervals do not hide one another.
+        shift = (number - (len(levels) - 1) / 2) * min(0.13, 0.6 / len(levels))
+        line = {
+            ticks.index(variant.settings[x]) + shift: variant
+            for variant in points
+            if series is None or variant.settings[series] == level
+        }
+        look = style.series_style(number) | ({} if is_number(ticks[0]) else {"linestyle": "none"})
+        _draw_line(axes, {place: points[line[place]] for place in sorted(line)}, look)
+        for place in (place for place, variant in line.items() if variant is best):
+            axes.plot(place, points[line[place]].value, clip_on=False, **style.RING)
+        keys.append(style.key(style.shorten(show_level(level), 24), **look))
+    labels = [style.shorten(show_level(tick), 20) for tick in ticks]
+    crowded = sum(style.text_width(label) + 1 for label in labels) > 36
+    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    axes.set_xticks(range(len(ticks)), labels, **slant)
+    axes.set(xlim=(-0.5, len(ticks) - 0.5), xlabel=say.term(x))
+    axes.grid(axis="y")
+    if series:
+        names = [str(one.get_label()) for one in keys]
+        columns = style.legend_columns(names, inches=2.15)
+        legend = axes.legend(keys, names, loc="upper left", ncols=columns, frameon=True)
+        legend.get_frame().set(edgecolor="none", alpha=1)
+
+
+def _draw_line(axes: Axes, points: dict[float, Point], look: dict[str, str]) -> None:
+    lows, highs = [one.low for one in points.values()], [one.high for one in points.values()]
+    axes.vlines(list(points), lows, highs, color=look["color"], linewidth=0.6, alpha=0.7)
+    axes.plot(list(points), [one.value for one in points.values()], **look | {"marker": "none"})
+    for hollow in {point.hollow for point in points.values()}:
+        chosen = {place: one.value for place, one in points.items() if one.hollow == hollow}
+        face = "white" if hollow else look["color"]
+        marks = look | {"linestyle": "none", "markerfacecolor": face}
+        axes.plot(list(chosen), list(chosen.values()), zorder=3, **marks)
+
+
+def _held(members: list[Variant], axes: list[str], say: Wording, width: int) -> str:
+    held = {axis: levels[0] for axis in axes if (levels := levels_of(members, axis))}
+    parts = [
+        f"{say.term(axis)} " * (axis != "model") + style.shorten(show_level(level), 20)
+        for axis, level in held.items()
+    ]
+    unbroken = ", ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)
+    return textwrap.fill(unbroken, width, break_on_hyphens=False)
+
+
+def _make_room_for_legends(figure: Figure) -> None:
+    heights = [
+        legend.get_window_extent().height / figure.dpi
+        for axes in figure.axes
+        if (legend := axes.get_legend())
+    ]
+    # A panel is about 1.8 inches high.
+    share = min(0.6, max(heights, default=0) / 1.8)
+    low, high = figure.axes[0].get_ylim()
+    figure.axes[0].set_ylim(low, high + (high - low) * share / (1 - share))

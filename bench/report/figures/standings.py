@@ -1,0 +1,133 @@
+"""Variants side by side: their ranking with intervals, and their quality against their cost."""
+
+import math
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from bench.analysis.ranking import Place, Ranking
+from bench.analysis.recommendation import Cost, costs
+from bench.analysis.summary import Summary
+from bench.analysis.variants import Rig
+from bench.report.figures import style
+from bench.report.wording import Wording
+
+MOST_ROWS = 30
+MARGIN_SHADE = "#ececec"
+
+
+def ranking_figure(summary: Summary, rankings: list[Ranking], say: Wording) -> Figure:
+    """A column for each set, and a row for each variant that does well on any of them."""
+    placed = [{place.variant: place for place in ranking.places} for ranking in rankings]
+    by_place = sorted(
+        ((number, variant) for places in placed for number, variant in enumerate(places)),
+        key=lambda entry: entry[0],
+    )
+    leading = list(dict.fromkeys(variant for _, variant in by_place))
+    in_order = dict.fromkeys(variant for places in placed for variant in places)
+    rows = [variant for variant in in_order if variant in leading[:MOST_ROWS]]
+    labels = [style.compact_label(summary, variant) for variant in rows]
+    narrow = len(rankings) == 1 and max(map(style.text_width, labels)) < 26
+    width = style.ONE_COLUMN if narrow else style.TWO_COLUMNS
+    figure = style.new_figure(width, 1.25 + 0.14 * len(rows))
+    columns = figure.subplots(1, len(rankings), squeeze=False)[0]
+    for axes, ranking, places in zip(columns, rankings, placed, strict=True):
+        shown = [(row, places[variant]) for row, variant in enumerate(rows) if variant in places]
+        _draw_places(axes, shown, horizontal=True)
+        axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[], xlabel=say.term(ranking.metric))
+        axes.set_title(style.shorten(ranking.evalset, 80 // max(3, len(rankings))))
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.hlines(
+            range(len(rows)),
+            0,
+            1,
+            "#eeeeee",
+            linewidth=0.5,
+            zorder=0,
+            transform=axes.get_yaxis_transform(),
+        )
+    columns[0].set_yticks(range(len(rows)), labels)
+    heading = style.compact_heading(summary, say)
+    if len(rows) < len(leading):
+        heading += f" ({say('first_of', shown=len(rows), total=len(leading))})"
+    figure.suptitle(heading, x=0.01, ha="left", fontsize=7)
+    style.add_keys(figure, _standing_keys([p for places in placed for p in places.values()], say))
+    return style.finish(figure)
+
+
+def front_figure(summary: Summary, rankings: list[Ranking], rig: Rig, say: Wording) -> Figure:
+    """Each point on the front bears its place in the set's ranking."""
+    across = min(2, len(rankings))
+    down = math.ceil(len(rankings) / across)
+    width = style.TWO_COLUMNS if across > 1 else style.ONE_COLUMN
+    figure = style.new_figure(width, (0.6 if across > 1 else 1.1) + 2.1 * down)
+    drawn = []
+    for number, ranking in enumerate(rankings, 1):
+        axes = figure.add_subplot(down, across, number)
+        timed = costs(ranking)[rig]
+        drawn += [cost.place for cost in timed]
+        _draw_front(axes, ranking, timed)
+        for one in summary.recommendations:
+            if (one.evalset, one.rig) == (ranking.evalset, rig):
+                chosen = next(cost for cost in timed if cost.place.variant is one.variant)
+                axes.plot(chosen.seconds, chosen.place.score.value, **style.RING)
+        axes.set(xlabel=say("time_in_seconds"), ylabel=say.term(ranking.metric))
+        axes.set_title(style.shorten(ranking.evalset, 50))
+    keys: list[Artist] = [
+        style.key(say("key_cheapest"), **style.RING),
+        style.key(say("key_front"), color="black", linestyle="-", linewidth=0.7),
+        Patch(color=MARGIN_SHADE, label=say("key_margin")),
+    ]
+    style.add_keys(figure, _standing_keys(drawn, say) + keys)
+    return style.finish(figure)
+
+
+def _draw_front(axes: Axes, ranking: Ranking, timed: list[Cost]) -> None:
+    best = ranking.places[0].score.value
+    axes.axhspan(best - ranking.margin, best, color=MARGIN_SHADE, linewidth=0, zorder=0)
+    front = [cost for cost in timed if cost.on_front]
+    values = [cost.place.score.value for cost in front]
+    axes.step([cost.seconds for cost in front], values, "k", where="post", linewidth=0.7)
+    _draw_places(axes, [(cost.seconds, cost.place) for cost in timed], horizontal=False)
+    fastest, slowest = max(timed[0].seconds, 1e-3), max(timed[-1].seconds, 1e-3)
+    if slowest > 3 * fastest:
+        style.use_log_scale(axes, axes.xaxis, fastest, slowest)
+    axes.margins(0.08)
+    ranks = {place.variant: number for number, place in enumerate(ranking.places, 1)}
+    # Of labels that would overlap, the better variant's is drawn.
+    taken = math.inf
+    for cost in reversed(front):
+        if taken / max(cost.seconds, 1e-3) > (slowest / fastest) ** 0.05:
+            taken = cost.seconds
+            spot = (cost.seconds, cost.place.score.value)
+            text = str(ranks[cost.place.variant])
+            axes.annotate(text, spot, (-4, 5), textcoords="offset points", ha="right", fontsize=6)
+
+
+def _draw_places(axes: Axes, places: list[tuple[float, Place]], horizontal: bool) -> None:
+    for standing, look in reversed(style.STANDING_MARKS.items()):
+        chosen = [(at, place.score) for at, place in places if place.standing == standing]
+        if not chosen:
+            continue
+        positions = [at for at, _ in chosen]
+        values = [score.value for _, score in chosen]
+        ends = [score.low for _, score in chosen], [score.high for _, score in chosen]
+        if horizontal:
+            axes.hlines(positions, *ends, color=look["color"], linewidth=0.8)
+            axes.plot(values, positions, linestyle="none", **look)
+        else:
+            axes.vlines(positions, *ends, color=look["color"], linewidth=0.5, alpha=0.45)
+            axes.plot(positions, values, linestyle="none", **look)
+
+
+def _standing_keys(places: list[Place], say: Wording) -> list[Artist]:
+    present = {place.standing for place in places}
+    names = {"tied": say("key_tied"), "below": say("key_below"), "ahead": say("key_ahead")}
+    return [
+        style.key(names.get(standing) or say.term(standing), **look)
+        for standing, look in style.STANDING_MARKS.items()
+        if standing in present
+    ]

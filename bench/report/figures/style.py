@@ -1,0 +1,181 @@
+"""What all figures share: sizes, marks, fonts and saving. pyplot is never used."""
+
+import io
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+import pylopdf_fonts_ko
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from bench.analysis.summary import Summary
+from bench.analysis.variants import Variant, show_level
+from bench.report.escaping import one_line
+from bench.report.wording import Wording
+
+# 89 mm and 183 mm, in inches.
+ONE_COLUMN, TWO_COLUMNS = 3.5, 7.2
+FORMATS = ("png", "svg", "pdf")
+# From Okabe and Ito's colour-blind palette. Markers and dashes say the same in greyscale.
+COLOURS = ("#0072b2", "#d55e00", "#222222", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<")
+DASHES = ("-", "--", ":", "-.")
+GREY = "#666666"
+STANDING_MARKS: dict[str, dict[str, Any]] = {
+    "best": {"marker": "*", "markersize": 9, "color": COLOURS[1]},
+    "tied": {"marker": "o", "color": COLOURS[0]},
+    "below": {"marker": "o", "color": GREY, "markerfacecolor": "white"},
+    "ahead": {"marker": "^", "color": COLOURS[3]},
+    "not compared": {"marker": "x", "color": GREY},
+}
+RING: dict[str, Any] = {
+    "marker": "o",
+    "markersize": 11,
+    "markerfacecolor": "none",
+    "markeredgecolor": "black",
+    "markeredgewidth": 1,
+    "linestyle": "none",
+}
+STYLE: dict[Any, Any] = {
+    "font.size": 7,
+    "axes.titlesize": 7,
+    "axes.titlelocation": "left",
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e6e6e6",
+    "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "legend.fontsize": 6.5,
+    "legend.columnspacing": 0.8,
+    "legend.borderaxespad": 0.2,
+    "legend.borderpad": 0.3,
+    "legend.handletextpad": 0.4,
+    "lines.linewidth": 0.9,
+    "lines.markersize": 3.8,
+    "lines.markeredgewidth": 0.8,
+    "hatch.linewidth": 0.4,
+    "xtick.labelsize": 6.5,
+    "ytick.labelsize": 6.5,
+    # A dollar sign in a user's name is no formula.
+    "text.parse_math": False,
+    "savefig.dpi": 300,
+    # The same results give the same bytes.
+    "svg.hashsalt": "kovec",
+}
+UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Whatever the caller's matplotlib settings are, they come back afterwards."""
+    with matplotlib.style.context(["default", STYLE]):
+        yield
+
+
+def new_figure(width: float, height: float) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def finish(figure: Figure) -> Figure:
+    """Give the figure a font that has its letters, and lay it out once for all formats."""
+    texts = figure.findobj(Text)
+    for text in texts:
+        text.set_text("\n".join(map(one_line, text.get_text().split("\n"))))
+    if _needs_hangul(texts):
+        for text in texts:
+            # By file, since registering the font would change matplotlib for the caller too.
+            font = FontProperties(fname=pylopdf_fonts_ko.sans_path(), size=text.get_fontsize())
+            text.set_fontproperties(font)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
+    return figure
+
+
+def render(figure: Figure, suffix: str) -> bytes:
+    # Journals ask for TrueType, but matplotlib embeds the Korean font validly only as Type 3.
+    font_type = 3 if suffix == "pdf" and _needs_hangul(figure.findobj(Text)) else 42
+    file = io.BytesIO()
+    with house_style(), matplotlib.rc_context({"pdf.fonttype": font_type}):
+        figure.savefig(file, format=suffix, metadata=UNDATED.get(suffix))
+    return file.getvalue()
+
+
+def series_style(number: int) -> dict[str, Any]:
+    return {
+        "color": COLOURS[number % len(COLOURS)],
+        "marker": MARKERS[number % len(MARKERS)],
+        "linestyle": DASHES[number % len(DASHES)],
+    }
+
+
+def key(label: str, **style: Any) -> Line2D:
+    """An entry for a legend."""
+    return Line2D([], [], label=label, **{"linestyle": "none", **style})
+
+
+def add_keys(figure: Figure, keys: list[Artist]) -> None:
+    labels = [str(one.get_label()) for one in keys]
+    if labels:
+        columns = legend_columns(labels, figure.get_figwidth())
+        figure.legend(keys, labels, loc="outside lower center", ncols=columns, markerscale=0.85)
+
+
+def legend_columns(labels: list[str], inches: float) -> int:
+    """The columns of the lowest legend that fits, going by the width of an average letter."""
+    widths = [0.31 + 0.05 * text_width(label) for label in labels]
+    for rows in range(1, len(labels)):
+        columns = math.ceil(len(labels) / rows)
+        if sum(column.max() for column in np.array_split(widths, columns)) <= inches:
+            return columns
+    return 1
+
+
+def use_log_scale(axes: Axes, axis: Axis, low: float, high: float) -> None:
+    """With plain numbers, since matplotlib's own logarithmic labels are formulas."""
+    (axes.set_xscale if axis is axes.xaxis else axes.set_yscale)("log")
+    steps = (1,) if high > 200 * low else (1, 2, 5) if high > 5 * low else (1, 1.5, 2, 3, 5, 7)
+    axis.set_major_locator(LogLocator(subs=steps))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def text_width(text: str) -> int:
+    return sum(2 if ord(letter) >= 0x1100 else 1 for letter in text)
+
+
+def shorten(text: str, longest: int = 28) -> str:
+    """Both ends are kept, since file names often differ only at the end."""
+    if text_width(text) <= longest:
+        return text
+    kept = (longest - 1) * len(text) // text_width(text) // 2
+    return f"{text[:kept]}…{text[-kept:]}"
+
+
+def compact_label(summary: Summary, variant: Variant) -> str:
+    longest = max(8, 60 // len(summary.axes))
+    levels = (show_level(variant.settings.get(axis, "–")) for axis in summary.axes)
+    return " · ".join(shorten(level, longest) for level in levels)
+
+
+def compact_heading(summary: Summary, say: Wording) -> str:
+    return " · ".join(map(say.term, summary.axes))
+
+
+def _needs_hangul(texts: list[Text]) -> bool:
+    letters = {letter for text in texts for letter in text.get_text()} - {"\n"}
+    latin = get_font(findfont(FontProperties(family=["DejaVu Sans"])))
+    return any(not latin.get_char_index(ord(letter)) for letter in letters)

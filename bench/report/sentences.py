@@ -1,0 +1,87 @@
+"""The verdicts in words, for the terminal and the page alike."""
+
+from bench.analysis.claims import Finding, Judgement
+from bench.analysis.ranking import Ranking
+from bench.analysis.recommendation import Recommendation
+from bench.analysis.spec import TIME
+from bench.analysis.summary import Summary
+from bench.corpus.statistics import CorpusStatistics
+from bench.report.wording import Wording, figure, ratio, seconds
+
+
+def corpus_sentence(corpus: CorpusStatistics, say: Wording) -> str:
+    return say(
+        "corpus_counts",
+        documents=corpus.documents,
+        sentences=corpus.sentences,
+        tokens=corpus.tokens,
+        words=corpus.vocabulary_size(),
+    )
+
+
+def ties_sentence(ranking: Ranking, say: Wording) -> str:
+    others = len(ranking.places) - 1
+    if others < 1:
+        return say("only_one" if ranking.places else "no_figures")
+    parts = [say("ties", tied=len(ranking.ties), others=others)]
+    for standing, phrase in (("ahead", "some_ahead"), ("not compared", "some_not_compared")):
+        if count := sum(place.standing == standing for place in ranking.places):
+            parts.append(say(phrase, count=count))
+    return " ".join(parts)
+
+
+def recommendation_sentences(summary: Summary, ranking: Ranking | None, say: Wording) -> list[str]:
+    """For one set, or with None for all the sets at once."""
+    ranked = [one for one in summary.rankings if one.places]
+    if len(summary.evidence.variants) < 2 or (ranking is None and len(ranked) < 2):
+        return []
+    evalset = ranking.evalset if ranking else None
+    found = [one for one in summary.recommendations if one.evalset == evalset]
+    if ranking is None and not found:
+        return [say("none_for_all")]
+    return [_recommendation(summary, ranking, one, say) for one in found]
+
+
+def note_sentences(summary: Summary, ranking: Ranking, say: Wording) -> list[str]:
+    total = len(summary.evidence.variants)
+    return [
+        say("score_note", note=note, count=count, total=total)
+        for note, count in summary.score_notes(ranking)
+    ]
+
+
+def finding_sentence(judgement: Judgement, finding: Finding, say: Wording) -> str:
+    if judgement.claim.metric == TIME:
+        effect = ratio(finding.effect)
+        interval = say("interval", low=ratio(finding.low), high=ratio(finding.high))
+    else:
+        effect = figure(finding.effect, signed=True)
+        interval = say.interval(finding.low, finding.high, signed=True)
+    phrase = "finding" if finding.against else "finding_per_doubling"
+    return say(phrase, level=finding.level, against=finding.against, effect=effect, range=interval)
+
+
+def claim_basis(judgement: Judgement, say: Wording) -> str:
+    """What a claim was measured on, and the margin if its verdict depends on one."""
+    claim = judgement.claim
+    parts = [claim.evalset or "", say.term(claim.metric)]
+    if claim.expect not in ("higher", "lower", "peak", "at-least"):
+        margin = ratio(1 + judgement.margin) if claim.metric == TIME else f"{judgement.margin:g}"
+        parts.append(say("margin", margin=margin))
+    return ", ".join(filter(None, parts))
+
+
+def _recommendation(
+    summary: Summary, ranking: Ranking | None, one: Recommendation, say: Wording
+) -> str:
+    fields = {"label": one.variant.label, "seconds": seconds(one.seconds)}
+    if ranking is None:
+        sentence = say("cheapest_for_all", **fields)
+    elif one.variant is ranking.places[0].variant:
+        sentence = say("none_cheaper", margin=ranking.margin, **fields)
+    else:
+        sentence = say("cheapest", margin=ranking.margin, **fields)
+        if one.best_seconds is not None:
+            sentence += " " + say("best_takes", seconds=seconds(one.best_seconds))
+    marks = [str(one.rig)] * (len(summary.rigs) > 1) + [say("one_seed")] * one.one_seed
+    return f"{sentence} [{'; '.join(marks)}]" if marks else sentence

@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from bench.corpus.demo import generated_dump, konlpy_texts
+from bench.corpus.wikimedia import find_dump
 from bench.errors import KovecError
 from bench.locations import data_folder
 
@@ -22,16 +24,10 @@ def fetch_corpus(entry: str, refresh: bool = False) -> list[Path]:
         raise KovecError(f"{name} has no dates")
     match listed["kind"]:
         case "wikimedia":
-            from bench.corpus.wikimedia import find_dump
-
             dump = find_dump(listed["address"], listed["wiki"], date or None, refresh)
             return [download.fetch() for download in dump[: listed.get("shards")]]
         case "konlpy":
-            from bench.corpus.demo import konlpy_texts
-
             return konlpy_texts()
         case "generated":
-            from bench.corpus.demo import generated_dump
-
             return [generated_dump()]
     raise KovecError(listed["instructions"])

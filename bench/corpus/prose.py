@@ -1,17 +1,21 @@
-"""The cleaned text of sources, before any tokenizing."""
+"""Looking at what the corpus stages make of a text: its prose, and its tokens."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
+from typing import Any
 
 from bench.corpus.batches import clean_batch, read_batches
 from bench.corpus.duplicates import SeenParagraphs
 from bench.corpus.settings import CorpusSettings
+from bench.corpus.sources import find_files
+from bench.corpus.tokenizers.tokenizer import Tokenizer, identify_tokenizer
 from bench.processes import ordered_map
 from bench.progress import notice, progress_bar
+from bench.text import normalise
 
 _KOREAN = re.compile("[가-힣]")
 
@@ -26,19 +30,33 @@ def report_sources_without_korean(paths: Sequence[Path], korean: set[Path]) -> N
             notice(f"warning: {path} has no Korean text in it")
 
 
-def read_prose(
-    paths: Sequence[Path], settings: CorpusSettings, dropped: Counter[str]
+def clean(
+    *sources: str | Path, dropped: Counter[str] | None = None, **settings: Any
 ) -> Iterator[str]:
+    """Each paragraph of prose. `settings` are a study's; `dropped` gets what was removed."""
+    chosen = CorpusSettings(**settings)
+    dropped = Counter() if dropped is None else dropped
+    paths = [path for source in sources for path in find_files(str(source))]
     korean: set[Path] = set()
     with progress_bar("Cleaning") as advance, closing(SeenParagraphs()) as seen:
-        for batch in ordered_map(clean_batch, read_batches(paths, settings, dropped, advance)):
+        for batch in ordered_map(clean_batch, read_batches(paths, chosen, dropped, advance)):
             dropped.update(batch.dropped)
             if has_korean(batch.paragraphs):
                 korean.add(batch.source)
-            if settings.drop_duplicates:
-                new = seen.are_new(batch.digests)
-                dropped["duplicate paragraphs"] += new.count(False)
-                yield from compress(batch.paragraphs, new)
-            else:
-                yield from batch.paragraphs
+            new = seen.are_new(batch.digests)
+            dropped["duplicate paragraphs"] += new.count(False)
+            yield from compress(batch.paragraphs, new) if new else batch.paragraphs
     report_sources_without_korean(paths, korean)
+
+
+def tokenize(paragraphs: str | Iterable[str], **settings: Any) -> Iterator[list[str]]:
+    """The tokens of each sentence, or of each paragraph with `unit`, as training sees them."""
+    chosen = CorpusSettings(**settings)
+    identify_tokenizer(chosen)
+    tokenizer = Tokenizer(chosen)
+    for paragraph in paragraphs.split("\n") if isinstance(paragraphs, str) else paragraphs:
+        sentences = tokenizer.sentences(normalise(paragraph))
+        if chosen.unit == "sentence":
+            yield from sentences
+        elif sentences:
+            yield list(chain.from_iterable(sentences))

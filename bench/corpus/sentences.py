@@ -5,7 +5,8 @@ import re
 # A stop ends a sentence after Hangul or a closing mark, so not in "3.5", "J. K." or "2020. 1. 1.".
 # A quotation that a particle takes up ("좋다." 라고) goes on. "다.그리고" lacks only its space.
 _END = re.compile(
-    r"""[.!?。…](?<=[가-힣ㄱ-ㅣ)\]"'”’》〉」』].)[.!?。…]{0,9}+["'”’)」』]{0,3}+[ ](?!이?라[고며는]|고[ ])
+    r"""[.!?。…](?<=[가-힣ㄱ-ㅣ)\]"'”’》〉」』].)[.!?。…]{0,9}+["'”’)」』]{0,3}+
+        [ ](?!이?라[고며는]|고[ ])
       | \.(?<=[다요]\.)(?=[가-힣])""",
     re.VERBOSE,
 )

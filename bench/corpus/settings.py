@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
+
+from bench.errors import KovecError
+from bench.text import codec
 
 TokenizerName = Literal["mecab-ko", "mecab", "okt", "komoran", "kkma", "hannanum", "pretokenized"]
 TokenForm = Literal["lemma", "surface", "content", "eojeol"]
@@ -23,3 +26,10 @@ class CorpusSettings:
     format: SourceFormat = "auto"
     text_field: str = "text"
     encoding: str = "utf-8"
+
+    def __post_init__(self) -> None:
+        codec(self.encoding)
+        for name in ("tokenizer", "tokens", "unit", "format"):
+            choices = get_args(self.__annotations__[name])
+            if getattr(self, name) not in choices:
+                raise KovecError(f"{name}: {getattr(self, name)!r} is none of {', '.join(choices)}")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from bench.corpus.catalogue import catalogue, fetch_corpus
+from bench.corpus.wikimedia import known_dump
 from bench.errors import KovecError, did_you_mean
 from bench.keys import file_digest
 from bench.progress import notice
@@ -71,6 +72,15 @@ def find_sources(entries: Sequence[str], base: Path = Path()) -> list[Source]:
 
 def is_catalogued(entry: str) -> bool:
     return entry.partition("@")[0] in catalogue()
+
+
+def needs_download(entry: str) -> bool:
+    name, _, date = entry.partition("@")
+    listed = catalogue().get(name, {})
+    if listed.get("kind") != "wikimedia":
+        return False
+    shards = known_dump(listed["address"], listed["wiki"], date or None)[: listed.get("shards")]
+    return not shards or not all(shard.find() for shard in shards)
 
 
 def pin_dump_date(entry: str, file_names: Sequence[str]) -> str:

@@ -43,14 +43,13 @@ def attempt(job: Job, stop: threading.Event | None = None) -> Attempt:
 def _run_worker(job: Job, stop: threading.Event) -> str:
     """The cause of failure, or "" on success."""
     with tempfile.TemporaryFile() as output:
-        # Its own session keeps Ctrl-C from it. -P keeps a user's folder named bench off its path.
+        # -P keeps a user's folder named bench off its path.
         worker = subprocess.Popen(
             [sys.executable, "-P", "-m", "bench.grid.worker"],
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
             env=os.environ | ONE_BLAS_THREAD | {"PYTHONIOENCODING": "utf-8"},
-            start_new_session=True,
         )
         assert worker.stdin
         with suppress(BrokenPipeError), worker.stdin:

@@ -21,6 +21,11 @@ class Cost:
     disk: int
 
 
+def likely_vocabulary(tokens: float, min_count: int) -> int:
+    """Heaps' law, fitted to Wikipedia and to the vocabulary sizes that the paper reports."""
+    return int(60 * (tokens / min_count) ** 0.47)
+
+
 def estimate(settings: Mapping[str, Any], tokens: float, vocabulary: int) -> Cost:
     size, window = settings["vector_size"], settings["window"]
     kept = min(1.0, _KEPT * (settings["sample"] / 1e-3) ** 0.1) if settings["sample"] else 1.0

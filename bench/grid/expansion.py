@@ -11,7 +11,6 @@ from bench.corpus.statistics import CorpusStatistics
 from bench.errors import KovecError
 from bench.grid.study import Study
 from bench.models.protocol import TrainingSettings
-from bench.text import codec
 
 MOST_CELLS = 10_000
 
@@ -27,9 +26,7 @@ def corpus_points(study: Study, base: Path) -> list[tuple[list[str], CorpusSetti
         entries = values.pop("sources")
         if "dictionary" in values:
             values["dictionary"] = (base / Path(values["dictionary"]).expanduser()).absolute()
-        settings = CorpusSettings(**values)
-        codec(settings.encoding)
-        points.append((entries, settings))
+        points.append((entries, CorpusSettings(**values)))
     return points
 
 

@@ -15,7 +15,7 @@ from bench.grid.study import Study
 from bench.keys import make_key
 from bench.models.trainers import trainer_version
 from bench.scoring.evalset import EvalSet
-from bench.scoring.sets import load_set
+from bench.scoring.sets import load_set, set_name
 from bench.store.folder import OutputFolder
 from bench.store.records import Cell, Manifest
 
@@ -90,7 +90,7 @@ def make_plan(
         for cell in _cells(study, corpus, described):
             cells.setdefault(cell.run, cell)
     plan = Plan(study, sets, recipes, corpora, list(cells.values()))
-    check_analysis(study, plan.cells, [evalset.name for evalset in sets])
+    check_analysis(study, plan.cells, [set_name(entry.path) for entry in study.evalsets])
     return plan
 
 

@@ -45,14 +45,22 @@ def make_jobs(plan: Plan, out: OutputFolder, shard: tuple[int, int] | None = Non
     return mine
 
 
-def describe(cell: Cell, cells: list[Cell]) -> str:
-    """The settings that tell a cell from the others."""
-    names = [
+def describe(cells: list[Cell]) -> dict[str, str]:
+    """By run, the settings that tell each cell from the others."""
+    named = set(_ALWAYS_NAMED) | {
         name
+        for cell in cells
         for name, value in cell.settings.items()
-        if name in _ALWAYS_NAMED or any(other.settings.get(name) != value for other in cells)
-    ]
-    return " ".join(f"{name}={cell.settings[name]}" for name in names).removeprefix("model=")
+        if cells[0].settings.get(name) != value
+    }
+    return {
+        cell.run: " ".join(
+            str(value) if name == "model" else f"{name}={value}"
+            for name, value in cell.settings.items()
+            if name in named
+        )
+        for cell in cells
+    }
 
 
 def refusal(jobs: list[Job], cells: list[Cell], capacity: Capacity) -> str | None:
@@ -62,9 +70,9 @@ def refusal(jobs: list[Job], cells: list[Cell], capacity: Capacity) -> str | Non
             return f"threads: a cell asks for {job.threads}, and there are {capacity.cores} cores"
         if job.cost.memory > capacity.memory:
             return (
-                f"{describe(job.cell, cells)} needs about {file_size(job.cost.memory)} of memory "
-                f"for its {job.cell.vocabulary:,} words, and {file_size(capacity.memory)} is "
-                "free: raise min_count or lower vector_size"
+                f"{describe(cells)[job.cell.run]} needs about {file_size(job.cost.memory)} of "
+                f"memory for its {job.cell.vocabulary:,} words, and "
+                f"{file_size(capacity.memory)} is free: raise min_count or lower vector_size"
             )
     kept = sum(job.cost.disk for job in jobs if job.keep_vectors)
     # A checkpoint is two matrices, and the old one stands until the new one is whole.
@@ -106,7 +114,7 @@ def run_plan(
             job if job.cell.run in training else replace(job, cost=replace(job.cost, seconds=1))
             for job in to_do
         ]
-        return _run_jobs(quick, place, plan.cells)
+        return _run_jobs(quick, place, describe(plan.cells))
 
 
 def _place(scheduler: str | None, out: OutputFolder) -> AbstractContextManager[Place]:
@@ -117,7 +125,7 @@ def _place(scheduler: str | None, out: OutputFolder) -> AbstractContextManager[P
     return cluster(scheduler, [out.path, cache_folder()])
 
 
-def _run_jobs(jobs: list[Job], place: Place, cells: list[Cell]) -> dict[str, str]:
+def _run_jobs(jobs: list[Job], place: Place, labels: dict[str, str]) -> dict[str, str]:
     failures: dict[str, str] = {}
     ended: Counter[str] = Counter()
     total, finished, looked = sum(job.cost.seconds for job in jobs), 0.0, 0.0
@@ -141,7 +149,7 @@ def _run_jobs(jobs: list[Job], place: Place, cells: list[Cell]) -> dict[str, str
                     job.out.write_failure(job.cell.run, attempt.cause)
             elif attempt.result == "trained" and (record := job.out.record(job.cell.run)):
                 outcome = f"trained in {duration(record.train_seconds)}"
-            notice(f"[{ended.total()}/{len(jobs)}] {describe(job.cell, cells)}: {outcome}")
+            notice(f"[{ended.total()}/{len(jobs)}] {labels[job.cell.run]}: {outcome}")
     return failures
 
 

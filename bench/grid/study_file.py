@@ -68,7 +68,8 @@ def load_study(
     try:
         study = Study.model_validate(fields)
         if engine:
-            study.grid = [GridBlock(**block.axes() | {"engine": engine}) for block in study.grid]
+            blocks = [block.axes() | {"engine": engine} for block in study.grid]
+            study.grid = list(map(GridBlock.model_validate, blocks))
     except ValidationError as error:
         # A misspelt key also makes the right one missing, so it comes first.
         errors = sorted(error.errors(), key=lambda found: found["type"] != "extra_forbidden")

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import sys
 import threading
 import time
@@ -46,6 +47,8 @@ def _exit_with_parent() -> None:
 
 
 def main() -> None:
+    # Ctrl-C reaches the whole process group; the parent alone decides what it means.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     job: Job = pickle.load(sys.stdin.buffer)
     monitor = _Monitor(job)
     for watch in (_exit_with_parent, monitor.sample_memory):

@@ -54,7 +54,8 @@ def rank_answers(vectors: NDArray[np.float32], questions: NDArray[np.int32]) -> 
 def unit_rows(rows: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     rows = np.asarray(rows, np.float32)
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    return rows / np.where(lengths > 0, lengths, 1)[:, None], lengths
+    divisors: NDArray[np.float32] = np.where(lengths > 0, lengths, 1)
+    return np.divide(rows, divisors[:, None]), lengths
 
 
 def _scores_to_beat(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from bench.errors import KovecError
@@ -85,10 +86,14 @@ class _Table:
         if self.rating is not None:
             top = top[: next((i for i, row in enumerate(top) if self._is_item(row)), len(top))]
         header = next((i for i, row in enumerate(top) if self._is_header(row)), None)
-        start = 0 if header is None else header + 1
-        while start < len(top) and self._is_title(top[start], first_heading):
-            start += 1
+        if header is None:
+            start = len(list(takewhile(lambda row: self._is_title(row, first_heading), top)))
+        else:
+            start = header + 1
         for row in self.rows[:start]:
+            full = self.rating is not None and len(row.cells) == self.width
+            if full and row.cells[self.rating or 0][:1].isdigit():
+                raise self._malformed(row)
             if not self._is_header(row):
                 notice(f"{self.path}, line {row.line}: read as a title: {' '.join(row.cells)}")
         if start == len(self.rows):
@@ -97,8 +102,7 @@ class _Table:
 
     def item(self, row: Row) -> Item:
         if not self._is_item(row):
-            wanted = "four words" if self.rating is None else "two words and a rating"
-            raise KovecError(f"{self.path}, line {row.line}: expected {wanted}, not {row.cells}")
+            raise self._malformed(row)
         return tuple(row.cells[column] for column in self.words)
 
     def ratings(self, body: list[Row]) -> list[float]:
@@ -112,6 +116,10 @@ class _Table:
                     "thousands; write ratings with a point and no grouping"
                 )
         return [float(text.replace(",", ".")) for text in written.values()]
+
+    def _malformed(self, row: Row) -> KovecError:
+        wanted = "four words" if self.rating is None else "two words and a rating"
+        return KovecError(f"{self.path}, line {row.line}: expected {wanted}, not {row.cells}")
 
     def _is_item(self, row: Row) -> bool:
         needed = [*self.words, *([] if self.rating is None else [self.rating])]

@@ -29,9 +29,13 @@ class ListedSet(BaseModel):
     group: Group | None = None
 
     def fetch(self) -> Path:
-        if self.file:
-            return data_folder("evalsets") / self.file
-        return Download(self.url, f"sha256:{self.sha256}").fetch()
+        return data_folder("evalsets") / self.file if self.file else self._download().fetch()
+
+    def is_at_hand(self) -> bool:
+        return bool(self.file or self._download().find())
+
+    def _download(self) -> Download:
+        return Download(self.url, f"sha256:{self.sha256}")
 
 
 @cache
@@ -51,7 +55,11 @@ def load_set(name_or_path: str, *, base: Path = Path(), encoding: str = "utf-8")
     if not path.is_file():
         hint = did_you_mean(name_or_path, listed_sets()) or "; `kovec sets` lists the names"
         raise KovecError(f"{name_or_path} is neither a test set's name nor a file{hint}")
-    return read_set(path, path.name, encoding)
+    return read_set(path, set_name(name_or_path), encoding)
+
+
+def set_name(name_or_path: str) -> str:
+    return Path(name_or_path).name
 
 
 def _from_word_pairs(name: str, path: Path) -> EvalSet:

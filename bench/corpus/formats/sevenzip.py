@@ -1,12 +1,11 @@
 """The one file in a 7z archive, streamed without unpacking it to disk."""
 
-import io
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import py7zr
 from py7zr.io import NullIO, WriterFactory
@@ -28,12 +27,12 @@ class _Pipe(NullIO, WriterFactory):
 
 
 @contextmanager
-def stream_7z(path: Path, raw: IO[bytes]) -> Iterator[io.BufferedReader]:
+def stream_7z(path: Path, raw: IO[bytes]) -> Iterator[Any]:
     outlet, inlet = os.pipe()
     with ThreadPoolExecutor(1) as thread:
         unpacking = thread.submit(_unpack, path, raw, inlet)
         try:
-            with io.BufferedReader(io.FileIO(outlet), 1 << 16) as stream:
+            with os.fdopen(outlet, "rb", 1 << 16) as stream:
                 yield stream
         finally:
             # A fault in the archive is the cause of whatever the reader made of a short stream.

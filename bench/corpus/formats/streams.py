@@ -7,17 +7,52 @@ import lzma
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from bench.errors import KovecError
 
-_DECOMPRESSORS: dict[str, Callable[..., Any]] = {
-    ".bz2": bz2.open,
-    ".gz": gzip.open,
-    ".xz": lzma.open,
-}
+_BLOCK = 1 << 16
 _UNREAD_SUFFIXES = {".zip", ".tar", ".tgz", ".rar", ".zst", ".lz4"}
+
+
+class _Streams(io.RawIOBase):
+    """Compressed streams, one after another.
+
+    bz2.open and lzma.open take a damaged later stream for the end of the file, in silence.
+    """
+
+    def __init__(self, decompressor: Callable[[], Any], raw: IO[bytes]) -> None:
+        self._new, self._raw = decompressor, raw
+        self._stream = decompressor()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = b""
+        while not data:
+            if self._stream.eof:
+                # xz pads its streams with zeros.
+                block = self._stream.unused_data.lstrip(b"\0") or self._raw.read(_BLOCK)
+                if not block:
+                    return 0
+                self._stream = self._new()
+            elif not self._stream.needs_input:
+                block = b""
+            elif not (block := self._raw.read(_BLOCK)):
+                raise EOFError("it ends in the middle of a compressed stream")
+            data = self._stream.decompress(block, len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".bz2": partial(_Streams, bz2.BZ2Decompressor),
+    ".gz": gzip.open,
+    ".xz": partial(_Streams, lzma.LZMADecompressor),
+}
 
 
 @contextmanager
@@ -33,6 +68,6 @@ def uncompressed(path: Path, raw: IO[bytes]) -> Iterator[io.BufferedReader]:
             with stream_7z(path, raw) as stream:
                 yield stream
         else:
-            yield io.BufferedReader(_DECOMPRESSORS.get(suffix, lambda file: file)(raw), 1 << 16)
+            yield io.BufferedReader(_DECOMPRESSORS.get(suffix, lambda file: file)(raw), _BLOCK)
     except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
         raise KovecError(f"{path} is truncated or corrupt: {error}") from error

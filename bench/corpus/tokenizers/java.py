@@ -16,7 +16,8 @@ class JavaTagger:
 
         self._name = name
         self._tagger = getattr(tag, name.capitalize())()
-        self._options = {"okt": {"stem": stem}, "hannanum": {"ntags": 22}}.get(name, {})
+        options: dict[str, dict[str, int]] = {"okt": {"stem": stem}, "hannanum": {"ntags": 22}}
+        self._options = options.get(name, {})
 
     def cut(self, text: str) -> list[tuple[str, str]]:
         return self._tagger.pos(text, **self._options)

@@ -1,0 +1,96 @@
+"""Starting, previewing and running a study."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from bench.analysis.frames import score_frame
+from bench.corpus.statistics import CorpusStatistics
+from bench.errors import KovecError
+from bench.grid.plan import corpus_recipes, load_sets, make_plan
+from bench.grid.preview import Preview, preview
+from bench.grid.run import run_plan
+from bench.grid.study import Study
+from bench.grid.study_file import TEMPLATE, load_study
+from bench.models.protocol import Engine
+from bench.progress import notice
+from bench.report.write import write_report
+from bench.store.folder import OutputFolder
+from bench.store.results import Results, load_results
+
+
+class CellsFailed(KovecError):
+    """Raised once the other cells have run and the report is written."""
+
+
+def init(path: str | Path = "study.toml") -> Path:
+    """Write a commented study file. An existing file is never overwritten."""
+    path = Path(path)
+    if path.exists():
+        raise KovecError(f"{path} exists already: give another name")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(TEMPLATE.read_bytes())
+    return path
+
+
+def run(
+    study: str | Path,
+    out: str | Path | None = None,
+    *,
+    sources: Sequence[str | Path] = (),
+    engine: Engine | None = None,
+    threads: int | None = None,
+    shard: tuple[int, int] | None = None,
+    scheduler: str | None = None,
+    lang: str = "en",
+    on_report: Callable[[Results, Path], None] = lambda results, folder: None,
+) -> pd.DataFrame:
+    """Prepare, train, score and report, skipping what is done. Returns the rows of scores.csv."""
+    spec, base = load_study(study, sources, engine, threads)
+    folder = _output_folder(spec, out, shard)
+    plan = make_plan(spec, load_sets(spec, base), corpus_recipes(spec, base, folder), folder)
+    failures = run_plan(plan, folder, shard, scheduler)
+    notice("Writing the report")
+    results = load_results([folder.path])
+    write_report(results, folder.path, lang)
+    on_report(results, folder.path)
+    if failures:
+        causes = "; ".join(dict.fromkeys(failures.values()))
+        raise CellsFailed(
+            f"{len(failures)} of {len(plan.cells)} cells failed ({causes}). Run again to retry them"
+        )
+    return score_frame(results)
+
+
+def dry_run(
+    study: str | Path,
+    out: str | Path | None = None,
+    *,
+    sources: Sequence[str | Path] = (),
+    engine: Engine | None = None,
+    threads: int | None = None,
+    shard: tuple[int, int] | None = None,
+) -> Preview:
+    """The cells, which of them are done, and the time, memory and disk that the rest need."""
+    spec, base = load_study(study, sources, engine, threads)
+    return preview(spec, base, _output_folder(spec, out, shard), shard)
+
+
+def prepare(study: str | Path, *, sources: Sequence[str | Path] = ()) -> list[CorpusStatistics]:
+    """Prepare a study's corpora and train nothing."""
+    spec, base = load_study(study, sources)
+    recipes = corpus_recipes(spec, base, _output_folder(spec, None, None))
+    return [recipe.prepare() for recipe in recipes.values()]
+
+
+def _output_folder(
+    study: Study, out: str | Path | None, shard: tuple[int, int] | None
+) -> OutputFolder:
+    if shard and not 1 <= shard[0] <= shard[1] <= 10_000:
+        raise KovecError(f"--shard: {shard[0]}/{shard[1]} is not one of 1/N to N/N")
+    path = Path(out or Path("out", re.sub(r"[^\w-]+", "-", study.name)))
+    folder = OutputFolder(path.expanduser().absolute())
+    folder.check_writable()
+    return folder

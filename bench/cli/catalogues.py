@@ -1,0 +1,31 @@
+"""kovec fetch and sets."""
+
+import textwrap
+from typing import Annotated
+
+from typer import Argument
+
+
+def fetch(
+    names: Annotated[
+        list[str], Argument(metavar="NAME...", help="A test set, kowiki, or kowiki@YYYYMMDD.")
+    ],
+) -> None:
+    """Download corpora or test sets, and print where they are."""
+    from bench import api
+
+    print(*api.fetch(*names), sep="\n")
+
+
+def sets() -> None:
+    """List the test sets, with their sources, licences and known flaws."""
+    from bench import api
+
+    for row in api.sets().to_dict("records"):
+        things = "rated pairs" if row["kind"] == "similarity" else "analogy questions"
+        where = "downloaded when needed" if row["download"] else "built in"
+        print(f"{row['name']}: {row['items']:,} {things}, {where}")
+        for field in ("source", "licence", "flaws"):
+            lead = f"  {field:<9}"
+            print(textwrap.fill(row[field], 80, initial_indent=lead, subsequent_indent=" " * 11))
+        print()

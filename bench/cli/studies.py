@@ -1,0 +1,145 @@
+"""kovec run, init and prepare."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from bench.cli.printing import output, print_table
+from bench.errors import KovecError
+from bench.models.protocol import Engine
+from bench.progress import duration, file_size, notice
+
+if TYPE_CHECKING:
+    from bench.grid.preview import Preview
+    from bench.store.results import Results
+
+StudyName = Annotated[str, Argument(metavar="STUDY", help="A TOML file, or demo, quick or paper.")]
+Sources = Annotated[
+    list[str] | None,
+    Option(
+        "--source", help="Replaces the corpus: a file, folder, quoted glob or name. Repeatable."
+    ),
+]
+
+_ALWAYS_SHOWN = ("model", "vector_size", "window", "min_count")
+_NOT_SETTINGS = ("vocabulary", "state", "seconds", "memory", "disk")
+
+
+def run(
+    study: StudyName,
+    more_sources: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
+    out: Annotated[Path | None, Option(help="The output folder.  [default: out/NAME]")] = None,
+    source: Sources = None,
+    engine: Annotated[Engine | None, Option(help="Replaces every cell's engine.")] = None,
+    threads: Annotated[int | None, Option(help="Threads for each cell.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="List the cells and their needs.")] = False,
+    shard: Annotated[
+        str | None, Option(metavar="I/N", help="Run only the Ith of N shares.")
+    ] = None,
+    scheduler: Annotated[str | None, Option(help="A Dask scheduler: tcp://HOST:PORT.")] = None,
+    lang: Annotated[Literal["en", "ko"], Option(help="The report's language.")] = "en",
+) -> None:
+    """Prepare, train, score and report. Run it again to resume."""
+    from bench import api
+
+    sources, share = _sources(source, more_sources), _shard(shard)
+    if dry_run:
+        _print_preview(
+            api.dry_run(study, out, sources=sources, engine=engine, threads=threads, shard=share)
+        )
+        return
+    try:
+        api.run(
+            study,
+            out,
+            sources=sources,
+            engine=engine,
+            threads=threads,
+            shard=share,
+            scheduler=scheduler,
+            lang=lang,
+            on_report=_print_results,
+        )
+    except KeyboardInterrupt:
+        notice("Stopped. Finished cells are kept, and the same command resumes.")
+        raise
+
+
+def init(file: Annotated[Path, Argument()] = Path("study.toml")) -> None:
+    """Write a commented study file to start from."""
+    from bench import api
+
+    notice(f"Wrote {api.init(file)}. Edit it, then: kovec run {file} --dry-run")
+
+
+def prepare(
+    study: StudyName,
+    more_sources: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
+    source: Sources = None,
+) -> None:
+    """Prepare a study's corpus and show its statistics, without training."""
+    from bench import api
+
+    for corpus in api.prepare(study, sources=_sources(source, more_sources)):
+        names = ", ".join(source.name for source in corpus.sources)
+        print(f"{names}: {corpus.settings['tokens']} tokens, {', '.join(corpus.analyser.values())}")
+        counts = corpus.model_dump(include={"documents", "paragraphs", "sentences", "tokens"})
+        counts |= {f"words at min_count {n}": corpus.vocabulary_size(n) for n in (1, 3, 10, 100)}
+        counts |= {f"dropped: {reason}": count for reason, count in corpus.dropped.items()}
+        print_table(["", "count"], ([name, f"{n:,}"] for name, n in counts.items()), ["count"])
+
+
+def _sources(named: list[str] | None, more: list[str] | None) -> list[str]:
+    """A shell expands `--source part-*` into one value and further arguments."""
+    if more and not named:
+        raise KovecError(f"unexpected argument {more[0]}: give a corpus with --source")
+    return [*(named or []), *(more or [])]
+
+
+def _shard(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"(\d+)/(\d+)", text)):
+        raise KovecError(f"--shard: write it as I/N, such as 2/8, not {text}")
+    return int(match[1]), int(match[2])
+
+
+def _print_results(results: "Results", folder: Path) -> None:
+    from bench.report.terminal import print_summary
+
+    print_summary(results, output())
+    print(f"Report: {folder / 'report.html'}")
+
+
+def _print_preview(preview: "Preview") -> None:
+    cells = preview.cells
+    settings = [
+        name
+        for name in cells
+        if name in _ALWAYS_SHOWN
+        or (name not in _NOT_SETTINGS and cells[name].nunique(dropna=False) > 1)
+    ]
+    rows = [
+        [
+            *("" if cell[name] is None else cell[name] for name in settings),
+            f"{cell['vocabulary']:,}",
+            cell["state"],
+            duration(cell["seconds"]),
+            file_size(cell["memory"]),
+        ]
+        for cell in cells.to_dict("records")
+    ]
+    header = [*settings, "words", "state", "time", "memory"]
+    print_table(header, rows, set(header) - {"model", "engine", "sources", "state"})
+    states = list(cells.get("state", []))
+    print(
+        f"\n{len(cells)} cells: {states.count('done')} done, {states.count('score')} only to "
+        f"score, {states.count('train')} to train. Expect about {duration(preview.seconds)}, "
+        f"{file_size(preview.memory)} of memory and {file_size(preview.disk)} of disk."
+    )
+    for note in preview.notes:
+        print(note)
+    if preview.refusal:
+        raise KovecError(preview.refusal)

@@ -1,0 +1,77 @@
+"""kovec score and export."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Context, Option
+
+from bench.cli.printing import print_table
+from bench.corpus.settings import TokenForm
+from bench.errors import KovecError
+from bench.progress import notice
+
+Format = Literal["text", "binary", "gensim"]
+
+
+def score(
+    context: Context,
+    vectors: Annotated[Path, Argument(help="A vector file, or a run as DIR/runs/RUN.")],
+    sets: Annotated[
+        list[str] | None,
+        Option("--set", help="Names or files.  [default: wordsim-ko analogy-ko]"),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print a list of rows.")] = False,
+    sections: Annotated[bool, Option("--sections", help="Score each analogy section.")] = False,
+    format: Annotated[
+        Format | None, Option(help="gensim loads a pickle, which runs code: trust the file.")
+    ] = None,
+    tokens: Annotated[
+        TokenForm | None, Option(help="The vectors' token form, for notes on spelling.")
+    ] = None,
+    encoding: Annotated[str, Option(help="Of the test sets, such as cp949.")] = "utf-8",
+    vector_encoding: Annotated[str, Option(help="Of the vector file.")] = "utf-8",
+) -> None:
+    """Score a run's vectors or anyone's."""
+    from bench import api
+
+    if context.args and not sets:
+        raise KovecError(f"unexpected argument {context.args[0]}: give test sets after --set")
+    frame = api.score(
+        vectors,
+        [*sets, *context.args] if sets else ["wordsim-ko", "analogy-ko"],
+        format=format,
+        tokens=tokens,
+        encoding=encoding,
+        vector_encoding=vector_encoding,
+        sections=sections,
+    )
+    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    if as_json:
+        print(json.dumps(rows, ensure_ascii=False, indent=1))
+        return
+    what = "section" if sections else "metric"
+    header = ["evalset", what, "value", "95% interval", "covered"]
+    print_table(header, ([row["evalset"], row[what], *_figures(row)] for row in rows), header[2:])
+    for name, note in dict.fromkeys((row["evalset"], row.get("note")) for row in rows):
+        if note:
+            print(f"{name}: {note}")
+
+
+def export(
+    run: Annotated[Path, Argument(help="A run as DIR/runs/RUN; `kovec status` lists them.")],
+    file: Annotated[Path, Argument(help=".bin is binary, .kv is gensim's, and the rest text.")],
+    format: Annotated[Format | None, Option(help="Overrides the file's ending.")] = None,
+) -> None:
+    """Write a run's vectors as word2vec text or binary, or as gensim KeyedVectors."""
+    from bench import api
+
+    notice(f"Wrote {api.export(run, file, format)}")
+
+
+def _figures(row: dict[Any, Any]) -> list[str]:
+    return [
+        "no figure" if row["value"] is None else f"{row['value']:.3f}",
+        "" if row["low"] is None else f"{row['low']:.3f} to {row['high']:.3f}",
+        f"{row['covered']:,} of {row['items']:,}",
+    ]

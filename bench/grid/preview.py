@@ -1,0 +1,128 @@
+"""What a study would do and need, without training or downloading a corpus."""
+
+import heapq
+from collections import Counter
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bench.corpus.batches import Batch, tokenize_batch
+from bench.corpus.catalogue import catalogue
+from bench.corpus.formats.reading import read_documents
+from bench.corpus.prepare import CorpusRecipe
+from bench.corpus.settings import CorpusSettings
+from bench.corpus.sources import find_files, needs_download
+from bench.grid.costs import estimate, likely_vocabulary
+from bench.grid.expansion import corpus_points, training_points
+from bench.grid.plan import corpus_recipes, load_sets, make_plan, naming
+from bench.grid.run import make_jobs, refusal
+from bench.grid.scheduler import local_capacity
+from bench.grid.study import Study
+from bench.scoring.sets import listed_sets
+from bench.store.folder import OutputFolder
+
+# About three minutes on two cores. A larger corpus is judged from its beginning.
+_MOST_TOKENS_PREPARED = 50_000_000
+_SAMPLE_CHARACTERS = 3_000_000
+
+
+@dataclass
+class Preview:
+    # A row for each cell: its settings, `vocabulary`, `state`, `seconds`, `memory` and `disk`.
+    cells: pd.DataFrame
+    # Of what is still to train, with cells side by side on this machine.
+    seconds: float
+    memory: int
+    disk: int
+    notes: list[str]
+    # Why it cannot run here, if it cannot.
+    refusal: str | None = None
+
+
+def preview(
+    study: Study, base: Path, out: OutputFolder, shard: tuple[int, int] | None = None
+) -> Preview:
+    listed = listed_sets()
+    absent = [s for s in study.evalsets if s.path in listed and not listed[s.path].is_at_hand()]
+    at_hand = [entry for entry in study.evalsets if entry not in absent]
+    sets = load_sets(study.model_copy(update={"evalsets": at_hand}), base)
+    notes = [f"To download: {', '.join(entry.path for entry in absent)}"] if absent else []
+    points = corpus_points(study, base)
+    downloads = {entry for entries, _ in points for entry in entries if needs_download(entry)}
+    recipes = {} if downloads else corpus_recipes(study, base, out)
+    if downloads or any(_is_long_work(recipe, out) for recipe in recipes.values()):
+        notes += [f"To download: {', '.join(sorted(downloads))}"] if downloads else []
+        notes += ["The corpus is not prepared, so all is rough. `kovec prepare` makes it exact."]
+        with naming("corpus.sources"):
+            rows = [row for point in points for row in _rough_rows(study, base, *point)]
+        return _summed(rows, study, notes)
+    plan = make_plan(study, sets, recipes, out)
+    jobs = make_jobs(plan, out, shard)
+    rows = [
+        job.cell.settings
+        | {"vocabulary": job.cell.vocabulary}
+        | {"state": "train" if job.needs_training() else "done" if job.is_done() else "score"}
+        | asdict(job.cost)
+        for job in jobs
+    ]
+    summed = _summed(rows, study, notes)
+    to_train = [job for job in jobs if job.needs_training()]
+    summed.refusal = refusal(to_train, plan.cells, local_capacity())
+    return summed
+
+
+def _is_long_work(recipe: CorpusRecipe, out: OutputFolder) -> bool:
+    if out.corpus(recipe.key) or recipe.entry.exists():
+        return False
+    paths = [source.path for source in recipe.sources]
+    # No compressed text comes near two tokens a byte, so small sources need no sample.
+    if 2 * sum(source.size for source in recipe.sources) < _MOST_TOKENS_PREPARED:
+        return False
+    return _likely_tokens(paths, recipe.settings) > _MOST_TOKENS_PREPARED
+
+
+def _likely_tokens(paths: list[Path], settings: CorpusSettings) -> float:
+    largest = max(paths, key=lambda path: path.stat().st_size)
+    batch, characters, read = Batch(largest, settings), 0, 1
+    for document, position in read_documents(largest, settings, Counter()):
+        batch.documents.append(document)
+        characters, read = characters + len(document.text), position
+        if characters > _SAMPLE_CHARACTERS:
+            break
+    return len(tokenize_batch(batch).ids) / read * sum(path.stat().st_size for path in paths)
+
+
+def _rough_rows(
+    study: Study, base: Path, entries: list[str], settings: CorpusSettings
+) -> list[dict[str, Any]]:
+    tokens = sum(
+        catalogue()[entry.partition("@")[0]]["tokens"]
+        if needs_download(entry)
+        else _likely_tokens(find_files(entry, base), settings)
+        for entry in entries
+    )
+    rows = []
+    for point in training_points(study):
+        vocabulary = likely_vocabulary(tokens, point["min_count"] or 1)
+        if isinstance(point.get("vocab_size"), int):
+            vocabulary = min(vocabulary, point["vocab_size"])
+        described = {"sources": " + ".join(entries)} | asdict(settings) | point
+        cost = estimate(described, tokens, vocabulary)
+        rows.append(described | {"vocabulary": vocabulary, "state": "train"} | asdict(cost))
+    return rows
+
+
+def _summed(rows: list[dict[str, Any]], study: Study, notes: list[str]) -> Preview:
+    to_train = [row for row in rows if row["state"] == "train"]
+    lanes = [0.0] * max(local_capacity().cores // study.threads, 1)
+    for seconds in sorted((row["seconds"] for row in to_train), reverse=True):
+        heapq.heapreplace(lanes, lanes[0] + seconds)
+    return Preview(
+        cells=pd.DataFrame(rows).convert_dtypes(),
+        seconds=max(lanes),
+        memory=sum(heapq.nlargest(len(lanes), (row["memory"] for row in to_train))),
+        disk=sum(row["disk"] for row in to_train) if study.keep_vectors else 0,
+        notes=notes,
+    )

@@ -1,0 +1,28 @@
+"""Where each cell of an output folder stands."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from bench.grid.run import describe
+from bench.store.folder import OutputFolder
+
+STATES = ("done", "running", "failed", "waiting")
+
+
+def status(out: str | Path) -> pd.DataFrame:
+    """A row for each cell: `run`, `cell`, `state`, and the progress or the cause in `detail`."""
+    folder = OutputFolder(Path(out))
+    manifest = folder.manifest()
+    rows = []
+    for cell, label in zip(manifest.cells, describe(manifest.cells).values(), strict=True):
+        if folder.has_scores(cell.run, manifest.sets.values()):
+            state, detail = "done", ""
+        elif folder.is_running(cell.run):
+            state, detail = "running", f"{folder.progress(cell.run):.0%}"
+        elif cause := folder.failure(cell.run):
+            state, detail = "failed", cause
+        else:
+            state, detail = "waiting", ""
+        rows.append({"run": cell.run, "cell": label, "state": state, "detail": detail})
+    return pd.DataFrame(rows)

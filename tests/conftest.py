@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    """Every test has a cache of its own, and no mirror."""
+    monkeypatch.setenv("KOVEC_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("KOVEC_MIRROR", raising=False)
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def real_data(monkeypatch):
+    """The folder of real dumps and test sets, which also serves as the mirror."""
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs real data in ../shared/data, which is not part of the repository")
+    monkeypatch.setenv("KOVEC_MIRROR", str(SHARED_DATA))
+    return SHARED_DATA
+
+
+@pytest.fixture
+def without_workers(monkeypatch):
+    """Does the workers' part in this process, for tests that are not about processes."""
+    from bench.grid.job import perform
+
+    performed = []
+
+    def run_worker(job, stop):
+        performed.append(("train" if job.needs_training() else "score", job.cell))
+        perform(job, lambda share: None, lambda: 1)
+        return ""
+
+    monkeypatch.setattr("bench.corpus.prepare.ordered_map", map)
+    monkeypatch.setattr("bench.corpus.prose.ordered_map", map)
+    monkeypatch.setattr("bench.grid.attempt._run_worker", run_worker)
+    return performed

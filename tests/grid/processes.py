@@ -1,0 +1,57 @@
+"""Real kovec processes, and waiting on them."""
+
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+
+from bench.store.results import load_results
+
+# Drawing figures is slow, and is not what these tests are about.
+_WITHOUT_REPORT = (
+    "import bench.api.studies as s, bench.cli.main as m; s.write_report = lambda *a: None; m.main()"
+)
+
+
+def start(*arguments, **options):
+    command = [sys.executable, "-c", _WITHOUT_REPORT, *map(str, arguments)]
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, encoding="utf-8", start_new_session=True, **pipes, **options)
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return found
+
+
+def descendants(pid, named=""):
+    found = []
+    for child in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.Error):
+            found += [child] if named in " ".join(child.cmdline()) else []
+    return found
+
+
+def all_gone(processes):
+    def alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    return not any(map(alive, processes))
+
+
+def outcomes(out):
+    """Each run's vectors and per-item results."""
+    return {
+        run.cell.run: (
+            run.record.vectors,
+            run.outcomes["pairs.csv"].cosines.tolist(),
+            run.outcomes["questions.txt"].ranks.tolist(),
+        )
+        for run in load_results([out]).runs
+    }

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+
+from bench.corpus.encoded import EncodedCorpus
+from bench.models.gensim_word2vec import Sentences, train
+from bench.models.protocol import TrainingSettings
+
+
+def corpus_of(*units):
+    ids = np.concatenate(units).astype(np.int32)
+    counts = np.bincount(ids)
+    offsets = np.cumsum([0, *map(len, units)])
+    return EncodedCorpus(ids, offsets, counts, [f"w{number}" for number in range(len(counts))])
+
+
+def trained(corpus, **settings):
+    chosen = TrainingSettings(**{"vector_size": 8, "min_count": 1, "sample": 0} | settings)
+    return train(corpus, chosen, lambda share: None).vectors
+
+
+def test_sentences_drop_rare_words_and_keep_their_bounds():
+    corpus = corpus_of([0, 2, 1], [3], [1, 0, 0])
+    assert list(Sentences(corpus, 2, lambda given: None)) == [["w0", "w1"], ["w1", "w0", "w0"]]
+
+
+@pytest.mark.parametrize("model", ["skipgram", "cbow"])
+def test_words_past_gensims_sentence_limit_are_trained(model):
+    corpus = corpus_of([0, 1] * 12_000 + [2, 3] * 100)
+    moved = trained(corpus, model=model, epochs=1) - trained(corpus, model=model, epochs=2)
+    assert np.abs(moved[2:]).max(axis=1).min() > 1e-3
+
+
+def test_one_thread_repeats_exactly_and_the_seed_matters():
+    corpus = corpus_of(*[[0, 1, 2, 0, 1, 0]] * 50)
+    assert np.array_equal(trained(corpus), trained(corpus))
+    assert not np.array_equal(trained(corpus), trained(corpus, seed=2))
+
+
+def test_training_less_than_the_corpus_is_an_error(monkeypatch):
+    once = iter([["w0", "w1"]] * 50)
+    monkeypatch.setattr(Sentences, "__iter__", lambda self: once)
+    with pytest.raises(RuntimeError, match="read 100 and trained 100 of 500"):
+        trained(corpus_of(*[[0, 1]] * 50))
+
+
+def test_progress_reaches_the_end():
+    shares = []
+    train(corpus_of(*[[0, 1]] * 2500), TrainingSettings(vector_size=4, epochs=2), shares.append)
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1]) == (0.2, 1)

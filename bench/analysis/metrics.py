@@ -91,7 +91,7 @@ class Meter:
         assert isinstance(outcome, AnalogyOutcome)
         accuracy = ACCURACIES[metric]
         right = outcome.right(accuracy.method, accuracy.top) & covered
-        return self._share(right, covered if accuracy.covered_only else scope)
+        return self._bootstrap.share(right, covered if accuracy.covered_only else scope)
 
     def _correlation(
         self, outcome: SimilarityOutcome, metric: str, covered: Mask
@@ -108,13 +108,6 @@ class Meter:
         value = float(correlate(cosines, ratings, np.ones((pairs, 1)))[0])
         replicates = correlate(cosines, ratings, _item_weights(self.layout.items)[covered])
         return Resampled(value, replicates, items=pairs, units=pairs, dof=pairs - 2)
-
-    def _share(self, right: Mask, asked: Mask) -> Resampled:
-        # Summed apart, the two parts cost one pass, and all right or all wrong is exact.
-        hits, misses = self._bootstrap.totals(np.stack([right, asked & ~right]))
-        units, dof = self._bootstrap.support(asked)
-        items = int(asked.sum())
-        return Resampled(int(right.sum()) / items, hits / (hits + misses), items, units, dof)
 
     @cached_property
     def _bootstrap(self) -> PairBootstrap:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from bench.analysis.comparer import Difference, Score
 from bench.analysis.evidence import Evidence
-from bench.analysis.metrics import NoFigure
+from bench.analysis.metrics import CORRELATIONS, NoFigure
 from bench.analysis.variants import Variant
 from bench.stats.estimates import ALPHA, holm
 
@@ -40,6 +40,14 @@ class Ranking:
         return [place for place in self.places if place.standing == "tied"]
 
     @property
+    def fuller_coverage(self) -> int | None:
+        """How many pairs another variant covers, if the best's correlation is on far fewer."""
+        if self.metric not in CORRELATIONS or not self.places:
+            return None
+        most = max(place.score.covered for place in self.places)
+        return most if self.places[0].score.covered < LEAST_COVERAGE * most else None
+
+    @property
     def one_seed(self) -> bool:
         return any(place.score.seeds == 1 for place in self.places)
 
@@ -72,7 +80,7 @@ def _compare_with_best(evidence: Evidence, ranking: Ranking) -> None:
     # are the family, and not only the pairs that the winner is in.
     family = len(ranking.places) * len(others) // 2
     adjusted = holm([gap.estimate.p_value for _, gap in compared], family)
-    similarity = evidence.results.sets[ranking.evalset].kind == "similarity"
+    similarity = ranking.metric in CORRELATIONS
     for (place, gap), p_adjusted in zip(compared, adjusted, strict=True):
         place.gap, place.p_adjusted = gap, p_adjusted
         if p_adjusted >= ALPHA:

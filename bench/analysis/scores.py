@@ -34,7 +34,7 @@ def _row(meter: Meter, outcome: Outcome, metric: str, scope: Mask) -> Row:
     if isinstance(measured, NoFigure):
         notes.insert(0, measured.reason)
     else:
-        value, (low, high) = measured.value, map(float, meter.interval(measured))
+        value, (low, high) = measured.value, meter.interval(measured)
     return {
         "metric": metric,
         "value": value,

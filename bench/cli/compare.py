@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from bench.cli.vectors import Format
 from bench.errors import KovecError
 
 if TYPE_CHECKING:
@@ -17,18 +18,18 @@ SIDE = "A vector file or DIR/runs/RUN. With --in: a run's name, or settings as m
 def compare(
     first: Annotated[str, Argument(help=SIDE)],
     second: Annotated[str, Argument(help="The same, for the other side.")],
+    # So that `--set kats ws353-park` works, as it does for `kovec score`.
+    more_sets: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
     folders: Annotated[
         list[Path] | None,
         Option("--in", metavar="DIR", help="The output folder that holds both. Repeatable."),
     ] = None,
     sets: Annotated[
         list[str] | None,
-        Option(
-            "--set", metavar="NAME_OR_FILE", help="A test set. Repeatable. Default: all stored."
-        ),
+        Option("--set", help="Names or files.  [default: all stored, or wordsim-ko analogy-ko]"),
     ] = None,
     format: Annotated[
-        str | None, Option(help="Of vector files, as for `kovec score`.", show_default=False)
+        Format | None, Option(help="gensim loads a pickle, which runs code: trust the files.")
     ] = None,
     encoding: Annotated[str, Option(help="Of test set files.")] = "utf-8",
     flips: Annotated[int, Option(min=0, help="Flipped items to list, each way.")] = 5,
@@ -41,12 +42,17 @@ def compare(
     from bench.report.terminal import print_comparison
     from bench.store.results import load_results
 
+    if more_sets and not sets:
+        raise KovecError(f"unexpected argument {more_sets[0]}: give test sets after --set")
+    sets = [*(sets or []), *(more_sets or [])]
     if folders:
-        comparison = compare_stored(load_results(folders), first, second, sets or [])
+        comparison = compare_stored(load_results(folders), first, second, sets)
     elif is_run_folder(Path(first)) and is_run_folder(Path(second)):
-        comparison = compare_run_folders(Path(first), Path(second), sets or [])
+        comparison = compare_run_folders(Path(first), Path(second), sets)
     else:
-        comparison = _compare_files(first, second, sets or [], format, encoding)
+        comparison = _compare_files(
+            first, second, sets or ["wordsim-ko", "analogy-ko"], format, encoding
+        )
     if not as_json:
         print_comparison(comparison, Console(), flips)
         return
@@ -60,15 +66,13 @@ def compare(
 
 
 def _compare_files(
-    first: str, second: str, sets: list[str], format: str | None, encoding: str
+    first: str, second: str, sets: list[str], format: Format | None, encoding: str
 ) -> "Comparison":
     for source in (first, second):
         if not Path(source).expanduser().exists():
             raise KovecError(
                 f"{source} is no file or folder. For a run's name or settings, give --in DIR"
             )
-    if not sets:
-        raise KovecError("comparing vector files needs --set; `kovec sets` lists the names")
 
     from bench.analysis.compare import compare_outcomes
     from bench.api import load_vectors

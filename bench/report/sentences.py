@@ -44,10 +44,13 @@ def recommendation_sentences(summary: Summary, ranking: Ranking | None, say: Wor
 
 def note_sentences(summary: Summary, ranking: Ranking, say: Wording) -> list[str]:
     total = len(summary.evidence.variants)
-    return [
+    notes = [
         say("score_note", note=note, count=count, total=total)
         for note, count in summary.score_notes(ranking)
     ]
+    if most := ranking.fuller_coverage:
+        notes.append(say("best_covers_few", covered=ranking.places[0].score.covered, most=most))
+    return notes
 
 
 def finding_sentence(judgement: Judgement, finding: Finding, say: Wording) -> str:

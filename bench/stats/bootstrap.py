@@ -1,17 +1,21 @@
 """Seeded bootstrap weights. Models scored with the same weights are paired by construction."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
+
+from bench.stats.intervals import Resampled
 
 RESAMPLES = 1000
 SEED = 20190425
 # The weight of what a resample leaves out. Not quite 0, so that a ratio stays defined where
 # nothing was drawn: in a tiny set, or in a section whose questions all share one pair.
 LEFT_OUT = 1e-4
-# A smaller section hardly varies when resampled alone, so such sections form one stratum.
+# A section with fewer pairs on either side of its questions hardly varies when resampled alone,
+# so such sections form one stratum.
 SMALLEST_STRATUM = 5
 # How many weights (4 bytes each) are held at once.
 BLOCK = 20_000_000
@@ -37,17 +41,28 @@ class PairBootstrap:
             members = self._units_of(self._stratum == stratum)
             self._counts[members] = _draw(generator, len(members), resamples)
         self._held = list(self._blocks()) if len(self._first) * resamples <= BLOCK else None
+        # Every run is asked the same few selections: the set, its groups and its sections.
+        self._denominator = lru_cache(maxsize=256)(self._find_denominator)
 
-    def totals(self, selections: NDArray[np.bool_]) -> NDArray[np.float64]:
-        """The weight of each selection of questions (a row) in each resample (a column)."""
-        chosen = sparse.csr_array(selections, dtype=np.float32)
-        return np.hstack([chosen @ block for block in self._held or self._blocks()], dtype=float)
+    def share(self, right: NDArray[np.bool_], asked: NDArray[np.bool_]) -> Resampled:
+        """The share of the `asked` questions that are `right`."""
+        weight, units, dof = self._denominator(asked.tobytes())
+        hits, items = right & asked, int(asked.sum())
+        return Resampled(int(hits.sum()) / items, self._weight(hits) / weight, items, units, dof)
 
-    def support(self, selection: NDArray[np.bool_]) -> tuple[int, int]:
-        """How many independent units stand behind some questions, and their degrees of freedom."""
-        units = min(len(self._units_of(selection)), int(selection.sum()))
-        strata = int(np.count_nonzero(np.bincount(self._stratum[selection])))
-        return units, max(1, units - strata)
+    def _find_denominator(self, selection: bytes) -> tuple[NDArray[np.float64], int, int]:
+        asked = np.frombuffer(selection, dtype=bool)
+        units = min(len(self._units_of(asked)), int(asked.sum()))
+        strata = int(np.count_nonzero(np.bincount(self._stratum[asked])))
+        return self._weight(asked), units, max(1, units - strata)
+
+    def _weight(self, selection: NDArray[np.bool_]) -> NDArray[np.float64]:
+        # A sparse product reads only the chosen rows, and no thread count changes its last digit.
+        rows = np.flatnonzero(selection)
+        chosen = sparse.csr_array(
+            (np.ones(len(rows), np.float32), rows, [0, len(rows)]), shape=(1, len(selection))
+        )
+        return np.hstack([chosen @ block for block in self._held or self._blocks()], dtype=float)[0]
 
     def _units_of(self, selection: NDArray[np.bool_]) -> NDArray[np.intp]:
         both = np.concatenate([self._first[selection], self._second[selection]])
@@ -56,7 +71,8 @@ class PairBootstrap:
     def _stratify(self, section: NDArray[np.intp]) -> NDArray[np.intp]:
         stratum = section.copy()
         for number in np.unique(section):
-            if len(self._units_of(section == number)) < SMALLEST_STRATUM:
+            sides = self._first[section == number], self._second[section == number]
+            if min(len(np.unique(side)) for side in sides) < SMALLEST_STRATUM:
                 stratum[section == number] = -1
         return np.unique(stratum, return_inverse=True)[1]
 
@@ -90,6 +106,8 @@ def _number_units(
 
 
 def _draw(generator: np.random.Generator, units: int, resamples: int) -> NDArray[np.float32]:
-    drawn = generator.integers(units, size=(units, resamples)) * resamples + np.arange(resamples)
+    # One draw fewer than there are units, or the variance comes out (n - 1) / n too small.
+    draws = max(1, units - 1)
+    drawn = generator.integers(units, size=(draws, resamples)) * resamples + np.arange(resamples)
     counts = np.bincount(drawn.ravel(), minlength=units * resamples).reshape(units, resamples)
     return np.maximum(counts, LEFT_OUT, dtype=np.float32)

@@ -30,4 +30,8 @@ def _centred_ranks(values: Floats, weights: Floats) -> Floats:
     np.cumsum(weights[order], axis=0, out=below[1:])
     start = np.searchsorted(values[order], values, "left")
     stop = np.searchsorted(values[order], values, "right")
-    return (below[start] + below[stop] - below[-1]) / 2
+    # Twice the centred mid-rank: a correlation does not mind the scale.
+    ranks = below[start]
+    ranks += below[stop]
+    ranks -= below[-1]
+    return ranks

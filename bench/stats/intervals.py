@@ -38,7 +38,8 @@ def share_interval(share: Resampled, seeds: Variance = NO_SEEDS) -> tuple[float,
     # No resample shows a kind of unit that the set happens to lack. This share of such units
     # cannot be ruled out, and they might all be wrong, or all right.
     unseen = 1 - 0.025 ** (1 / share.units)
-    return max(0, min(low, value * (1 - unseen))), min(1, max(high, value + (1 - value) * unseen))
+    low, high = min(low, value * (1 - unseen)), max(high, value + (1 - value) * unseen)
+    return max(0.0, low), min(1.0, high)
 
 
 def correlation_interval(correlation: Resampled, seeds: Variance = NO_SEEDS) -> tuple[float, float]:

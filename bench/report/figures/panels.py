@@ -5,6 +5,7 @@ import textwrap
 from dataclasses import dataclass
 from statistics import fmean
 from string import ascii_lowercase
+from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -162,7 +163,9 @@ def _draw_panel(
         keys.append(style.key(style.shorten(show_level(level), 24), **look))
     labels = [style.shorten(show_level(tick), 20) for tick in ticks]
     crowded = sum(style.text_width(label) + 1 for label in labels) > 36
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    slant: dict[str, Any] = (
+        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    )
     axes.set_xticks(range(len(ticks)), labels, **slant)
     axes.set(xlim=(-0.5, len(ticks) - 0.5), xlabel=say.term(x))
     axes.grid(axis="y")
@@ -173,14 +176,15 @@ def _draw_panel(
         legend.get_frame().set(edgecolor="none", alpha=1)
 
 
-def _draw_line(axes: Axes, points: dict[float, Point], look: dict[str, str]) -> None:
+def _draw_line(axes: Axes, points: dict[float, Point], look: dict[str, Any]) -> None:
     lows, highs = [one.low for one in points.values()], [one.high for one in points.values()]
     axes.vlines(list(points), lows, highs, color=look["color"], linewidth=0.6, alpha=0.7)
-    axes.plot(list(points), [one.value for one in points.values()], **look | {"marker": "none"})
+    unmarked: dict[str, Any] = look | {"marker": "none"}
+    axes.plot(list(points), [one.value for one in points.values()], **unmarked)
     for hollow in {point.hollow for point in points.values()}:
         chosen = {place: one.value for place, one in points.items() if one.hollow == hollow}
         face = "white" if hollow else look["color"]
-        marks = look | {"linestyle": "none", "markerfacecolor": face}
+        marks: dict[str, Any] = look | {"linestyle": "none", "markerfacecolor": face}
         axes.plot(list(chosen), list(chosen.values()), zorder=3, **marks)
 
 

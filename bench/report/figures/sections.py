@@ -1,5 +1,7 @@
 """A heat map of an analogy set's sections by variant."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
@@ -14,7 +16,12 @@ MOST_VARIANTS = 30
 MOST_SECTIONS = 50
 # With more cells than this, there is no room to print their values.
 MOST_LABELLED = 200
-NO_FIGURE = {"facecolor": "white", "edgecolor": "#999999", "hatch": "/////", "linewidth": 0}
+NO_FIGURE: dict[str, Any] = {
+    "facecolor": "white",
+    "edgecolor": "#999999",
+    "hatch": "/////",
+    "linewidth": 0,
+}
 
 
 def section_figure(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
@@ -33,7 +40,7 @@ def section_figure(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
     if accuracy.size <= MOST_LABELLED and len(places) <= 16:
         for row, column in np.argwhere(np.isfinite(accuracy)):
             value = accuracy[row, column]
-            look = {"color": "white" if value < 0.55 else "black", "fontsize": 6}
+            look: dict[str, Any] = {"color": "white" if value < 0.55 else "black", "fontsize": 6}
             axes.text(column + 0.5, row + 0.5, f"{value:.2f}", ha="center", va="center", **look)
     axes.set_xticks(np.arange(len(places)) + 0.5, labels, rotation=90)
     axes.set_yticks(np.arange(len(sections)) + 0.5, [style.shorten(s.name, 32) for s in sections])

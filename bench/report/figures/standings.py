@@ -1,6 +1,7 @@
 """Variants side by side: their ranking with intervals, and their quality against their cost."""
 
 import math
+from collections.abc import Sequence
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -107,7 +108,7 @@ def _draw_front(axes: Axes, ranking: Ranking, timed: list[Cost]) -> None:
             axes.annotate(text, spot, (-4, 5), textcoords="offset points", ha="right", fontsize=6)
 
 
-def _draw_places(axes: Axes, places: list[tuple[float, Place]], horizontal: bool) -> None:
+def _draw_places(axes: Axes, places: Sequence[tuple[float, Place]], horizontal: bool) -> None:
     for standing, look in reversed(style.STANDING_MARKS.items()):
         chosen = [(at, place.score) for at, place in places if place.standing == standing]
         if not chosen:

@@ -114,11 +114,12 @@ def render(figure: Figure, suffix: str) -> bytes:
     return file.getvalue()
 
 
-def series_style(number: int) -> dict[str, Any]:
+def series_style(number: int, **changes: Any) -> dict[str, Any]:
     return {
         "color": COLOURS[number % len(COLOURS)],
         "marker": MARKERS[number % len(MARKERS)],
         "linestyle": DASHES[number % len(DASHES)],
+        **changes,
     }
 
 

@@ -25,19 +25,18 @@ def vocabulary_figure(summary: Summary, say: Wording) -> Figure:
     axes = figure.add_subplot()
     keys: list[Artist] = []
     for number, corpus in enumerate(corpora):
-        look = style.series_style(number)
         counts, words = np.array(corpus.frequencies).T
         sizes = np.cumsum(words[::-1])[::-1]
         # A min_count between two counts keeps what the higher of them keeps.
         spans = np.column_stack([[1, *counts[:-1] + 1], counts]).ravel()
-        axes.plot(spans, np.repeat(sizes, 2), **look | {"marker": "none"})
+        axes.plot(spans, np.repeat(sizes, 2), **style.series_style(number, marker="none"))
         used = {
             int(variant.settings["min_count"]): variant.vocabulary
             for variant in summary.evidence.variants
             if variant.corpus == corpus.key and "min_count" in variant.settings
         }
-        axes.plot(list(used), list(used.values()), **look | {"linestyle": "none"})
-        keys.append(style.key(style.shorten(labels[number], 50), **look))
+        axes.plot(list(used), list(used.values()), **style.series_style(number, linestyle="none"))
+        keys.append(style.key(style.shorten(labels[number], 50), **style.series_style(number)))
         if len(corpora) == 1 and len(used) <= MOST_LABELLED:
             lines = [say("kept", min_count=c, words=size) for c, size in sorted(used.items())]
             axes.text(0.03, 0.04, "\n".join(lines), transform=axes.transAxes, fontsize=6.5)

@@ -1,0 +1,173 @@
+import pytest
+from pydantic import ValidationError
+
+from bench.analysis.claims import judge_claims
+from bench.analysis.evidence import Evidence
+from bench.analysis.spec import Analysis, check_analysis
+from bench.errors import KovecError
+from tests.analysis.synthetic import cross, fail, make_results, paper_grid, similarity_layout
+
+MANY_PAIRS = {"pairs": similarity_layout(1500)}
+ON_PAIRS = {"text": "", "evalset": "pairs", "metric": "pearson", "setting": "window"}
+ON_TIME = {"text": "", "metric": "train_seconds"}
+MODELS = ON_TIME | {"setting": "model", "levels": "skipgram", "against": "cbow"}
+HIGHER = ON_PAIRS | {"levels": 10, "against": 5, "expect": "higher"}
+
+
+def judge(results, claim):
+    results.analyses = [{"claims": [claim]}]
+    return judge_claims(Evidence(results))[0]
+
+
+def by_window(qualities, sets=MANY_PAIRS):
+    return make_results(cross(window=qualities), sets, lambda s: qualities[s["window"]])
+
+
+@pytest.mark.parametrize(
+    ("expect", "gain", "verdict"),
+    [
+        ("higher", 0.1, "supported"),
+        ("higher", 0, "undecided"),
+        ("higher", -0.1, "contradicted"),
+        ("lower", -0.1, "supported"),
+        ("lower", 0.1, "contradicted"),
+        ("flat", 0, "supported"),
+        ("flat", 0.06, "undecided"),
+        ("flat", -0.15, "contradicted"),
+        ("slightly-higher", 0.03, "supported"),
+        ("slightly-higher", 0.15, "contradicted"),
+        ("slightly-lower", -0.03, "supported"),
+        ("much-higher", 0.15, "supported"),
+        ("much-higher", 0.03, "contradicted"),
+        ("much-lower", -0.15, "supported"),
+        ("much-lower", -0.06, "undecided"),
+    ],
+)
+def test_a_verdict_needs_the_whole_interval(expect, gain, verdict):
+    judgement = judge(
+        by_window({5: 0.6, 10: 0.6 + gain}), HIGHER | {"expect": expect, "margin": 0.06}
+    )
+    assert (judgement.verdict, judgement.one_seed) == (verdict, True)
+
+
+def test_flat_is_undecided_where_the_interval_is_merely_wide():
+    results = by_window({5: 0.6, 10: 0.6}, {"pairs": similarity_layout(25)})
+    assert judge(results, HIGHER | {"expect": "flat"}).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("qualities", "verdict"),
+    [
+        ([0.5, 0.5, 0.6, 0.4], "supported"),
+        ([0.4, 0.6, 0.6, 0.5], "undecided"),
+        ([0.4, 0.7, 0.6, 0.5], "contradicted"),
+    ],
+)
+def test_a_peak_needs_one_claimed_level_to_beat_all_others(qualities, verdict):
+    results = by_window(dict(zip([5, 10, 30, 50], qualities, strict=True)))
+    assert judge(results, ON_PAIRS | {"levels": [30, 50], "expect": "peak"}).verdict == verdict
+
+
+def test_several_comparisons_widen_each_others_intervals():
+    results = by_window({5: 0.6, 10: 0.6, 30: 0.6, 50: 0.6})
+    alone, among = (judge(results, HIGHER | {"against": a}).findings[0] for a in (5, [5, 30, 50]))
+    assert (among.high - among.low) / (alone.high - alone.low) == pytest.approx(2.394 / 1.96, 0.01)
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict", "effect"),
+    [
+        (MODELS | {"expect": "at-least", "factor": 4}, "supported", 5),
+        (MODELS | {"expect": "at-least", "factor": 6}, "contradicted", 5),
+        (MODELS | {"expect": "about", "factor": 5.2}, "supported", 5),
+        (
+            ON_TIME | {"setting": "window", "expect": "per-doubling", "factor": 1.45},
+            "supported",
+            1.45,
+        ),
+        (
+            ON_TIME | {"setting": "window", "expect": "per-doubling", "factor": 2},
+            "contradicted",
+            1.45,
+        ),
+    ],
+)
+def test_claims_on_time(claim, verdict, effect):
+    judgement = judge(make_results(paper_grid()), claim)
+    assert judgement.verdict == verdict
+    assert judgement.findings[0].effect == pytest.approx(effect, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("grid", "reason"),
+    [
+        (cross(model=["skipgram", "cbow"], engine=["native"], seed=[1, 2]), "engine=gensim"),
+        ([{"model": "skipgram"}, {"model": "cbow", "machine": "B"}], "equal engine"),
+        (cross(model=["skipgram", "cbow"]), "one timing"),
+    ],
+)
+def test_times_that_cannot_be_compared_decide_nothing(grid, reason):
+    claim = MODELS | {"expect": "at-least", "factor": 2, "where": {"engine": "gensim"}}
+    judgement = judge(make_results(grid), claim)
+    assert (judgement.verdict, judgement.findings) == ("undecided", [])
+    assert reason in judgement.note
+
+
+def test_positions_name_each_corpuses_own_min_counts():
+    grid = cross(min_count=[1, 3, 30]) + cross(min_count=[2, 10, 50], tokens=["b"], corpus=["b"])
+    claim = HIGHER | {"setting": "min_count", "levels": "middle", "against": "highest"}
+    (finding,) = judge(make_results(grid), claim).findings
+    assert (finding.level, finding.against, finding.pairs) == ("3/10", "30/50", 2)
+
+
+def test_second_lowest_is_never_above_second_highest():
+    claim = HIGHER | {"levels": "second-lowest", "against": "second-highest"}
+    assert judge(by_window({5: 0.3, 10: 0.6}), claim).verdict == "undecided"
+
+
+def test_a_claim_on_failed_or_absent_cells_is_undecided_with_the_reason():
+    results = make_results(
+        cross(window=[5, 10], seed=[1, 2]), MANY_PAIRS, lambda s: s["window"] / 15
+    )
+    assert (judge(results, HIGHER).verdict, judge(results, HIGHER).one_seed) == ("supported", False)
+    fail(results.runs[0])
+    for claim, reason in [
+        (HIGHER, "1 failed"),
+        (HIGHER | {"levels": 30}, "30 against 5"),
+        (HIGHER | {"metric": "accuracy"}, "pairs gives no accuracy"),
+    ]:
+        judgement = judge(results, claim)
+        assert judgement.verdict == "undecided"
+        assert reason in judgement.note
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"setting": "windwo"}, r"claims\[1\].setting: 'windwo' is unknown; did you mean window"),
+        ({"setting": "vocab_size"}, "use min_count"),
+        ({"evalset": "kats"}, r"claims\[1\].evalset"),
+        ({"metric": "f1"}, r"claims\[1\].metric"),
+        ({"where": {"engin": "gensim"}}, r"claims\[1\].where"),
+    ],
+)
+def test_an_unknown_name_is_refused_by_its_key(change, message):
+    cells = [run.cell for run in make_results([{}]).runs]
+    check_analysis(Analysis(claims=[HIGHER]), cells, ["pairs"])
+    with pytest.raises(KovecError, match=message):
+        check_analysis(Analysis(claims=[HIGHER | change]), cells, ["pairs"])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"factor": 2},
+        {"expect": "about", "factor": 2},
+        {"evalset": None},
+        {"against": 10},
+        {"levels": []},
+    ],
+)
+def test_keys_that_disagree_are_refused(change):
+    with pytest.raises(ValidationError):
+        Analysis(claims=[HIGHER | change])

@@ -17,7 +17,8 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a helper into the compiled functions that call it."""
-    return njit(**_OPTIONS | {"forceinline": True, "no_cpython_wrapper": True})(function)
+    options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
+    return njit(**options, **_OPTIONS)(function)
 
 
 def compiled(function: Callable[..., Any]) -> Any:

@@ -9,5 +9,5 @@ class KovecError(Exception):
 
 
 def did_you_mean(wrong: str, right: Iterable[str], cutoff: float = 0.6) -> str:
-    nearest = difflib.get_close_matches(wrong, list(right), n=1, cutoff=cutoff)
+    nearest = difflib.get_close_matches(wrong.lower(), list(right), n=1, cutoff=cutoff)
     return f"; did you mean {nearest[0]}?" if nearest else ""

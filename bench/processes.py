@@ -2,11 +2,13 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import TypeVar
 
 import loky
@@ -37,7 +39,8 @@ def ordered_map(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
     pending: deque[Future[U]] = deque()
     try:
         for item in items:
-            pending.append(pool.submit(function, item))
+            with _deaf_to_ctrl_c():
+                pending.append(pool.submit(function, item))
             if len(pending) > 3 * workers:
                 yield pending.popleft().result()
         while pending:
@@ -46,6 +49,19 @@ def ordered_map(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
         raise KovecError("a worker process was killed, perhaps for lack of memory") from error
     finally:
         pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers started here inherit the mask, so Ctrl-C cannot break into their imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow_parent(pid: int) -> None:

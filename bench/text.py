@@ -31,9 +31,9 @@ def codec(encoding: str) -> str:
     return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
 
 
-def undecodable(source: Path | str, encoding: str) -> KovecError:
+def undecodable(source: Path | str, encoding: str, option: str = "--encoding") -> KovecError:
     return KovecError(
         f"{source} is not {encoding.upper()} text. Korean Windows saves text as CP949, and "
         'Excel\'s "Unicode text" is UTF-16: save it as UTF-8, or set encoding = "cp949" or '
-        '"utf-16" (--encoding on the command line)'
+        f'"utf-16" ({option} on the command line)'
     )

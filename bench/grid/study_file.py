@@ -102,6 +102,8 @@ def _read_toml(path: Path) -> dict[str, Any]:
             hint = " Write a Windows path with / or in 'single quotes'."
         elif re.search("[“”‘’]", line):
             hint = " TOML needs straight quotes."
+        elif re.search("[\xa0\u3000]", line):
+            hint = " It has a no-break or full-width space, and TOML needs plain ones."
         raise KovecError(f"{path}: {error}: {line}.{hint}") from error
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -13,10 +13,10 @@ from bench.scoring.outcomes import Group, Section
 from bench.scoring.tables import Row, is_number, read_rows, usual_width
 
 _HANGUL = re.compile("[가-힣]")
+_NUMBERED = r"(word|term|w|input|question|단어|낱말|어휘|입력|질문)[ _-]?[1-4a-d]|[a-d][*'2]?"
+_ANSWER = r"answer|expected|target|정답"
 _COLUMN_NAME = re.compile(
-    r"(word|term|w|input|question|단어|낱말|어휘|입력|질문)[ _-]?[1-4a-d]|[a-d][*'2]?"
-    r"|answer|expected|target|정답|(첫|둘|셋|넷|두|세|네) ?(번째|째) ?(단어|낱말)",
-    re.IGNORECASE,
+    f"{_NUMBERED}|{_ANSWER}|(첫|둘|셋|넷|두|세|네) ?(번째|째) ?(단어|낱말)", re.IGNORECASE
 )
 _RATING_NAME = re.compile(
     r"score|sim|rating|mean|human|gold|점수|유사도|관련도|평균", re.IGNORECASE
@@ -36,7 +36,7 @@ def read_set(
     quotable: bool = False,
 ) -> EvalSet:
     rows = read_rows(path, encoding)
-    table = _Table.of(path, [row for row in rows if not row.is_heading])
+    table = _Table.of(path, [row for row in rows if not row.is_heading]).in_named_order()
     if table.rating is None:
         return analogy_set(name, _sections(table, rows, group), quotable)
     body = table.body()
@@ -79,6 +79,17 @@ class _Table:
             f"{path}, line {usual[-1].line}: a row must be two words and a rating, or the four "
             f"words of an analogy, not {usual[-1].cells}.{several if len(numbers) > 1 else ''}"
         )
+
+    def in_named_order(self) -> "_Table":
+        """With the words in the order that a header numbers them: word2 may stand before word1."""
+        for header in filter(self._is_header, self.rows[: _MOST_TITLE_ROWS + 1]):
+            if len(header.cells) == self.width:
+                named = [(header.cells[column].lower(), column) for column in self.words]
+                numbered = sorted(pair for pair in named if re.fullmatch(_NUMBERED, pair[0]))
+                answers = [pair for pair in named if re.fullmatch(_ANSWER, pair[0])]
+                if len(numbered + answers) == len(named):
+                    return replace(self, words=[column for _, column in numbered + answers])
+        return self
 
     def body(self, first_heading: int = 0) -> list[Row]:
         """The rows below any title and header."""

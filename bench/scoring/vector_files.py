@@ -59,7 +59,7 @@ def read_vectors(
                 if len(words) % 10_000 == 0:
                     bar(raw.tell() / size)
         except UnicodeError as error:
-            raise undecodable(path, encoding) from error
+            raise undecodable(path, encoding, "--vector-encoding") from error
     if not numbers:
         raise KovecError(f"{path} holds no vectors")
     vectors = np.frombuffer(numbers, np.float32).reshape(len(words), -1)

@@ -145,6 +145,11 @@ def test_malformed_json_is_an_error(tmp_path, text):
         cleaned(tmp_path, "a.json", text.encode())
 
 
+def test_a_dump_with_a_damaged_beginning_is_not_read_as_plain_text(tmp_path):
+    with pytest.raises(KovecError, match=r"does not begin as a \.json file"):
+        cleaned(tmp_path, "a.json", b"// saved from the web\n" + FILES["namuwiki.json"])
+
+
 def test_json_records_larger_than_the_buffer_and_lone_surrogates(tmp_path):
     texts = ["가" * 400_000, "앞\udef0뒤", "나" * 900_000, "끝"]
     content = json.dumps([{"text": text} for text in texts]).encode()

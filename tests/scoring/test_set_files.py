@@ -1,3 +1,4 @@
+import re
 import unicodedata
 
 import openpyxl
@@ -37,6 +38,7 @@ PAIR_FILES = {
     "empty columns": "".join(f",{line},,\n" for line in PAIRS.splitlines()),
     "row numbers": ",w1,w2,sim\n" + "".join(f"{n},{r}\n" for n, r in enumerate(PAIRS.split())),
     "rating first": "score,word1,word2\n7.5,사과,배\n6,개,고양이\n0.25,바다,연필\n",
+    "reversed": "score,word2,word1\n7.5,배,사과\n6,고양이,개\n0.25,연필,바다\n",
     "remarks": "word1,word2,score,note\n" + PAIRS.replace("6", "6,동물"),
 }
 QUESTION_FILES = {
@@ -44,6 +46,8 @@ QUESTION_FILES = {
     "tabs": QUESTIONS.replace(" ", "\t"),
     "commas": QUESTIONS.replace(" ", ",").replace(":,수도", ": 수도,,,").replace(":,", ":"),
     "semicolons": QUESTIONS.replace(" ", ";").replace(":;", ": "),
+    "answer first": "정답 단어1 단어2 단어3\n"
+    + re.sub(r"(\S+ \S+ \S+) (\S+)", r"\2 \1", QUESTIONS),
     "header": "a b c d\n" + QUESTIONS,
     "title": "내 유추 검사 세트\n단어1 단어2 단어3 정답\n" + QUESTIONS,
     "title alone": "유추 세트\n" + QUESTIONS,

@@ -43,4 +43,12 @@ def _format_of(source: OpenSource) -> str:
     if source.settings.format != "auto":
         return source.settings.format
     start = source.stream.peek().decode(codec(source.settings.encoding), "ignore").lstrip()
-    return next(name for name, (_, opening) in FORMATS.items() if re.match(opening, start))
+    found = next(name for name, (_, opening) in FORMATS.items() if re.match(opening, start))
+    # Read as plain text, a damaged dump's markup would be trained on.
+    named = {".xml", ".json", ".jsonl", ".parquet"}.intersection(source.path.suffixes)
+    if found == "text" and named:
+        raise source.error(
+            f"it does not begin as a {named.pop()} file in {source.settings.encoding} does: see "
+            "its first line, or set format or encoding"
+        )
+    return found

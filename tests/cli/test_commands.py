@@ -1,0 +1,129 @@
+import io
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from bench.cli.main import main
+from tests.grid.studies import write_inputs, write_study
+
+VECTORS = "4 2\n왕 1 0\n여왕 1 1\n남자 2 0.1\n여자 0.5 1\n"
+
+
+@pytest.fixture
+def kovec(tmp_path, monkeypatch, capsys, without_workers):
+    """Runs a command line in this process, and gives its status, output and messages."""
+    monkeypatch.chdir(tmp_path)
+
+    def kovec(line, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["kovec", *line.split()])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as exited:
+            main()
+        return exited.value.code, *capsys.readouterr()
+
+    return kovec
+
+
+def test_the_demo_runs_through_every_stage_offline(tmp_path):
+    demo = subprocess.run(
+        [sys.executable, "-m", "bench", "run", "demo"],
+        cwd=tmp_path,
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert demo.returncode == 0, demo.stderr
+    said = " ".join(demo.stdout.split())
+    assert "partly generated" in said
+    assert "say nothing about Korean" in said
+    assert "kovec run quick" in said
+    out = tmp_path / "out" / "demo"
+    scores = pd.read_csv(out / "scores.csv")
+    assert " ".join(scores.columns[:15]) == (
+        "run model engine vector_size window min_count seed evalset metric value low high items "
+        "covered train_seconds"
+    )
+    headline = scores[scores.metric.isin(["pearson", "accuracy"])]
+    assert len(headline) == 2 * 8
+    assert ((headline.low < headline.value) & (headline.value < headline.high)).all()
+    # The generated text plants analogies, which guessing would almost never get.
+    assert headline[headline.metric == "accuracy"].value.max() > 0.05
+    assert (out / "report.html").is_file()
+    assert list(out.glob("figures/*.png"))
+    assert list(out.glob("tables/*.tex"))
+
+
+def test_tokenize(kovec):
+    text = "방에 들어오셨다. 비가 온다.\r\n"
+    assert kovec("tokenize", text.encode("utf-8-sig"))[1] == (
+        "방 -에 들어오다 -시 -었 -다\n비 -가 오다 -ㄴ다\n"
+    )
+    legacy = text.encode("cp949")
+    assert (
+        kovec("tokenize --tokens content --encoding cp949", legacy)[1] == "방 들어오다\n비 오다\n"
+    )
+    status, _, message = kovec("tokenize", legacy)
+    assert status == 1
+    assert "standard input is not UTF-8" in message
+
+
+def test_clean_prints_prose_and_reports_drops_apart(kovec, tmp_path):
+    page = "<page><ns>0</ns><text>{{틀}}[[비]]가 온다.</text></page>"
+    (tmp_path / "dump.xml").write_text(f"<mediawiki>{page}</mediawiki>", "utf-8")
+    assert kovec("clean dump.xml") == (0, "비가 온다.\n", "Dropped: 1 templates\n")
+
+
+def test_score_takes_several_sets_and_prints_json(kovec, tmp_path):
+    (tmp_path / "v.txt").write_text(VECTORS, "utf-8")
+    (tmp_path / "q.txt").write_text("남자 여자 왕 여왕\n" + "남자 여자 왕 없는말\n" * 9, "utf-8")
+    status, printed, _ = kovec("score v.txt --set q.txt wordsim-ko --json")
+    rows = {(row["evalset"], row["metric"]): row for row in json.loads(printed)}
+    assert status == 0
+    assert rows["q.txt", "accuracy"].items() >= {"value": 0.1, "items": 10, "covered": 1}.items()
+    assert rows["wordsim-ko", "pearson"]["value"] is None
+    assert "no figure" in kovec("score v.txt")[1]
+    assert "1 of 10" in kovec("score v.txt --set q.txt --sections")[1]
+
+
+def test_from_a_dry_run_to_a_pruned_cache(kovec, tmp_path, monkeypatch):
+    monkeypatch.setattr("bench.api.studies.write_report", lambda results, out, lang: None)
+    write_inputs(tmp_path)
+    write_study(tmp_path, grid="")
+    (tmp_path / "more.txt").write_text("가강 나산", "utf-8")
+    assert "3,602" in kovec("prepare study.toml --source text.txt more.txt")[1]
+    assert "1 to train" in kovec("run study.toml --dry-run")[1]
+    assert kovec("run study.toml")[0] == 0
+    assert "1 done, 0 running, 0 failed, 0 waiting" in kovec("status out/study")[1]
+    assert kovec("export out/study v.bin")[0] == 0
+    assert kovec("score v.bin --set pairs.csv") == kovec("score out/study --set pairs.csv")
+    assert "vectors" in kovec("cache")[1]
+    assert "vectors" not in kovec("cache --prune vectors")[1]
+
+
+def test_sets_lists_sources_licences_and_flaws(kovec):
+    printed = " ".join(kovec("sets")[1].split())
+    for expected in ("kats: 4,620", "model-labelled", "licence none stated", "2 are duplicates"):
+        assert expected in printed
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("run papr", "did you mean paper?"),
+        ("run demo --shard 3/2", "--shard"),
+        ("run demo --shard half", "--shard"),
+        ("run demo --source [red]absent", "[red]absent"),
+        ("run demo stray", "unexpected argument stray"),
+        ("score absent.txt", "neither a vector file nor a run"),
+        ("status .", "not an output folder"),
+        ("fetch kat", "did you mean kats?"),
+        ("clean absent.xml", "no file matches"),
+    ],
+)
+def test_a_mistake_is_a_message_and_status_1(kovec, line, message):
+    status, printed, said = kovec(line)
+    assert (status, printed) == (1, "")
+    assert said.startswith("error: ")
+    assert message in said

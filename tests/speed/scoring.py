@@ -1,0 +1,51 @@
+"""Time and memory of scoring an analogy set against a million vectors.
+
+python -m tests.speed.scoring [--set kats] [--words 1000000]
+"""
+
+import argparse
+import time
+import tracemalloc
+
+import numpy as np
+
+from bench.scoring.score import score_set
+from bench.scoring.sets import load_set
+from bench.scoring.vector_files import keyed_vectors
+
+_GENSIM_QUESTIONS = 30
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--set", default="kats")
+    parser.add_argument("--words", type=int, default=1_000_000)
+    options = parser.parse_args()
+    evalset, random = load_set(options.set), np.random.default_rng(0)
+    words = sorted({word for item in evalset.words for word in item})
+    words += [f"w{number}" for number in range(options.words - len(words))]
+    random.shuffle(words)
+    vectors = keyed_vectors(words, random.standard_normal((len(words), 300), np.float32))
+    score_set(keyed_vectors(words[:9], vectors.vectors[:9]), evalset)  # Compiles the kernel.
+
+    started = time.perf_counter()
+    outcome = score_set(vectors, evalset)
+    seconds = time.perf_counter() - started
+    tracemalloc.start()
+    score_set(vectors, evalset)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    print(f"kovec: {outcome.covered.sum():,} questions by four methods in {seconds:.1f} s")
+    print(f"memory beyond the vectors: {peak / 1e6:.0f} MB")
+
+    vectors.fill_norms()
+    started = time.perf_counter()
+    for a, b, c, _ in evalset.words[:_GENSIM_QUESTIONS]:
+        vectors.most_similar([b, c], [a], topn=5)
+    theirs = (time.perf_counter() - started) / _GENSIM_QUESTIONS * len(evalset.words)
+    print(f"gensim, one method, scaled from {_GENSIM_QUESTIONS} questions: {theirs:.0f} s")
+    print(f"ratio: {theirs / seconds:.0f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -5,6 +5,7 @@ from bench.analysis.ranking import Ranking
 from bench.analysis.recommendation import Recommendation
 from bench.analysis.spec import TIME
 from bench.analysis.summary import Summary
+from bench.analysis.variants import show_level
 from bench.corpus.statistics import CorpusStatistics
 from bench.report.wording import Wording, figure, ratio, seconds
 
@@ -68,6 +69,7 @@ def claim_basis(judgement: Judgement, say: Wording) -> str:
     """What a claim was measured on, and the margin if its verdict depends on one."""
     claim = judgement.claim
     parts = [claim.evalset or "", say.term(claim.metric)]
+    parts += [f"{name}={'/'.join(map(show_level, at))}" for name, at in claim.where.items()]
     if claim.expect not in ("higher", "lower", "peak", "at-least"):
         margin = ratio(1 + judgement.margin) if claim.metric == TIME else f"{judgement.margin:g}"
         parts.append(say("margin", margin=margin))

@@ -48,6 +48,7 @@ def report_tables(summary: Summary, say: Wording) -> dict[str, Table]:
         name, stem = ranking.evalset, stems[ranking.evalset]
         rows = ranked[ranked["evalset"] == name]
         title = say("ranking_title", evalset=name, metric=say.term(ranking.metric))
+        title += f" ({say('one_seed')})" * ranking.one_seed
         shown = show(title, rows[_ranking_columns(summary, rows)], summary.axes, say)
         tables[f"ranking-{stem}"] = Table(rows, shown)
         errors = background_frames.error_frame(summary, ranking)

@@ -23,6 +23,10 @@ class Wording:
         """The name of a column, setting, metric or verdict. An unknown one stays as it is."""
         return _catalogue()["terms"].get(name, {}).get(self.lang, name)
 
+    def heading(self, name: str) -> str:
+        term = self.term(name)
+        return term[:1].upper() + term[1:]
+
     def either(self, english: str, korean: str) -> str:
         """A study's own text, which need not have a translation."""
         return korean if self.lang == "ko" and korean else english

@@ -61,8 +61,8 @@ def correlation_interval(correlation: Resampled, seeds: Variance = NO_SEEDS) -> 
 
 def difference_estimate(difference: Resampled, seeds: Variance = NO_SEEDS) -> Estimate:
     """A paired difference. Models that agree on every unit may still differ on the next one."""
-    # With this floor it takes about six units, all one way, to differ: as in the sign test.
-    least = (2 / difference.units) ** 2
+    # As if one unit had flipped each way, which gives about the rule of three's interval.
+    least = 2 / difference.units**2
     items = max(float(np.var(difference.replicates, ddof=1)), least)
     total = add_seeds(Variance(items, difference.dof), seeds)
     return Estimate(difference.value, math.sqrt(total.value), total.dof)

@@ -124,9 +124,9 @@ def main(trials=2000):
     for seeds, seed_sd in itertools.product([1, 2, 3], [0.01, 0.05]):
         print(f"{seeds} seeds, SD {seed_sd}", seed_false_positives(seeds, seed_sd, trials))
     print("28 equal cells, any below the best", ranking_errors([0.6] * 28, trials // 4)[0])
-    for worse in (1, 27):
-        rate = ranking_errors([0.63] + [0.6] * worse, trials // 4)[1]
-        print(f"{worse} worse by the margin, any equivalent", rate)
+    for cells, gap in [(1, 0.03), (27, 0.03), (27, 0.04)]:
+        rate = ranking_errors([0.63] + [0.63 - gap] * cells, trials // 4)[1]
+        print(f"{cells} cells worse by {gap}, any equivalent within 0.03", rate)
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ def _score_plans(summary: Summary, say: Wording) -> Iterator[Plan]:
     for ranking in rankings:
         name, stem = ranking.evalset, stems[ranking.evalset]
         notes = sentences.note_sentences(summary, ranking, say)
-        caption = say("score_caption", evalset=name, metric=say.term(ranking.metric))
+        caption = say("score_caption", evalset=name, metric=say.heading(ranking.metric))
         draw = partial(score_panels, summary, ranking, say)
         yield Plan(f"{ranking.metric}-{stem}", "scores", " ".join([caption, *notes]), draw)
         if summary.results.sets[name].kind == "analogy":
@@ -61,7 +61,10 @@ def _score_plans(summary: Summary, say: Wording) -> Iterator[Plan]:
 
 
 def _cost_plans(summary: Summary, say: Wording) -> Iterator[Plan]:
-    for number, rig in enumerate(summary.rigs):
+    variants = summary.evidence.variants
+    # A time with none to be set against needs no figure.
+    rigs = [rig for rig in summary.rigs if sum(rig in v.timings for v in variants) > 1]
+    for number, rig in enumerate(rigs):
         draw = partial(time_panels, summary, rig, say)
         yield Plan(_numbered("time", number), "cost", say("time_caption", rig=rig), draw)
         timed = [one for one in summary.rankings if len(costs(one).get(rig, [])) > 1]

@@ -15,6 +15,12 @@ from bench.analysis.ranking import Ranking
 from bench.analysis.summary import Summary
 from bench.analysis.variants import Rig, Variant, is_number, levels_of, show_level, varying
 from bench.report.figures import style
+from bench.report.figures.labels import (
+    caveats,
+    shorten,
+    text_width,
+    tied_label,
+)
 from bench.report.wording import Wording
 
 PANELS_ACROSS = 3
@@ -38,23 +44,23 @@ def score_panels(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
         )
         for place in ranking.places
     }
-    label = f"{say.term(ranking.metric)} ({style.shorten(ranking.evalset, 20)})"
+    label = f"{say.heading(ranking.metric)} ({shorten(ranking.evalset, 20)})"
     figure = _draw(summary, points, ranking.places[0].variant, label, say)
     keys: list[Artist] = []
     if len(points) > 1:
         keys = [
             style.key(say.term("best"), **style.RING),
-            style.key(say("key_tied"), marker="o", color=style.GREY),
+            style.key(tied_label([ranking], say), marker="o", color=style.GREY),
             style.key(say("key_below"), marker="o", color=style.GREY, markerfacecolor="white"),
         ]
     for number, reference in enumerate(summary.references(ranking)):
         dashes = (0, (6, 2) + (1, 2) * number)
         for axes in figure.axes:
             axes.axhline(reference.value, color=style.GREY, linestyle=dashes, linewidth=0.7)
-        text = style.shorten(say.either(reference.label, reference.label_ko), 60)
+        text = shorten(say.either(reference.label, reference.label_ko), 60)
         keys.append(style.key(f"{text}: {reference.value:.3f}", color=style.GREY, linestyle=dashes))
     _make_room_for_legends(figure)
-    style.add_keys(figure, keys)
+    style.add_keys(figure, [*keys, *map(style.key, caveats(ranking))])
     return style.finish(figure)
 
 
@@ -71,7 +77,7 @@ def time_panels(summary: Summary, rig: Rig, say: Wording) -> Figure:
     figure.axes[0].set_ylim(bottom=0)
     _make_room_for_legends(figure)
     keys: list[Artist] = [style.key(say("key_fastest"), **style.RING)] if len(points) > 1 else []
-    style.add_keys(figure, [*keys, style.key(style.shorten(str(rig), 60))])
+    style.add_keys(figure, [*keys, style.key(shorten(str(rig), 60))])
     return style.finish(figure)
 
 
@@ -160,9 +166,9 @@ def _draw_panel(
         _draw_line(axes, {place: points[line[place]] for place in sorted(line)}, look)
         for place in (place for place, variant in line.items() if variant is best):
             axes.plot(place, points[line[place]].value, clip_on=False, **style.RING)
-        keys.append(style.key(style.shorten(show_level(level), 24), **look))
-    labels = [style.shorten(show_level(tick), 20) for tick in ticks]
-    crowded = sum(style.text_width(label) + 1 for label in labels) > 36
+        keys.append(style.key(shorten(show_level(level), 24), **look))
+    labels = [shorten(show_level(tick), 20) for tick in ticks]
+    crowded = sum(text_width(label) + 1 for label in labels) > 36
     slant: dict[str, Any] = (
         {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     )
@@ -191,7 +197,7 @@ def _draw_line(axes: Axes, points: dict[float, Point], look: dict[str, Any]) -> 
 def _held(members: list[Variant], axes: list[str], say: Wording, width: int) -> str:
     held = {axis: levels[0] for axis in axes if (levels := levels_of(members, axis))}
     parts = [
-        f"{say.term(axis)} " * (axis != "model") + style.shorten(show_level(level), 20)
+        f"{say.term(axis)} " * (axis != "model") + shorten(show_level(level), 20)
         for axis, level in held.items()
     ]
     unbroken = ", ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)

@@ -10,6 +10,13 @@ from numpy.typing import NDArray
 from bench.analysis.ranking import Ranking
 from bench.analysis.summary import Summary
 from bench.report.figures import style
+from bench.report.figures.labels import (
+    caveats,
+    compact_heading,
+    compact_label,
+    shorten,
+    text_width,
+)
 from bench.report.wording import Wording
 
 MOST_VARIANTS = 30
@@ -28,10 +35,10 @@ def section_figure(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
     every_section = summary.results.sets[ranking.evalset].sections
     sections, places = every_section[:MOST_SECTIONS], ranking.places[:MOST_VARIANTS]
     accuracy = _accuracy(summary, ranking)[: len(sections), : len(places)]
-    labels = [style.compact_label(summary, place.variant) for place in places]
+    labels = [compact_label(summary, place.variant) for place in places]
     figure = style.new_figure(
         style.TWO_COLUMNS if len(places) > 4 else style.ONE_COLUMN,
-        1.2 + 0.05 * max(map(style.text_width, labels)) + 0.135 * max(4, len(sections)),
+        1.2 + 0.05 * max(map(text_width, labels)) + 0.135 * max(4, len(sections)),
     )
     axes = figure.add_subplot()
     # Hatched rather than blank, since a blank cell would read as one end of the scale.
@@ -42,19 +49,20 @@ def section_figure(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
             value = accuracy[row, column]
             look: dict[str, Any] = {"color": "white" if value < 0.55 else "black", "fontsize": 6}
             axes.text(column + 0.5, row + 0.5, f"{value:.2f}", ha="center", va="center", **look)
-    axes.set_xticks(np.arange(len(places)) + 0.5, labels, rotation=90)
-    axes.set_yticks(np.arange(len(sections)) + 0.5, [style.shorten(s.name, 32) for s in sections])
+    crowded = len(labels) * max(map(text_width, labels)) > 8 * figure.get_figwidth()
+    axes.set_xticks(np.arange(len(places)) + 0.5, labels, rotation=90 if crowded else 0)
+    axes.set_yticks(np.arange(len(sections)) + 0.5, [shorten(s.name, 32) for s in sections])
     axes.set(xlim=(0, len(places)), ylim=(len(sections), 0))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    figure.colorbar(mesh, label=say.term("accuracy"), fraction=0.05, aspect=25, pad=0.02)
-    title = style.shorten(ranking.evalset)
+    figure.colorbar(mesh, label=say.heading("accuracy"), fraction=0.05, aspect=25, pad=0.02)
+    title = shorten(ranking.evalset)
     if len(sections) < len(every_section):
         title += f" ({say('first_of', shown=len(sections), total=len(every_section))})"
-    heading = style.compact_heading(summary, say)
+    heading = compact_heading(summary, say)
     if len(places) < len(ranking.places):
         heading += f" ({say('first_of', shown=len(places), total=len(ranking.places))})"
-    axes.set(title=title, xlabel=heading)
+    axes.set(title="\n".join([title, *caveats(ranking)]), xlabel=heading)
     if np.isnan(accuracy).any():
         style.add_keys(figure, [Patch(label=say("key_uncovered"), **NO_FIGURE)])
     return style.finish(figure)

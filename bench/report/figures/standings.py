@@ -14,6 +14,14 @@ from bench.analysis.recommendation import Cost, costs
 from bench.analysis.summary import Summary
 from bench.analysis.variants import Rig
 from bench.report.figures import style
+from bench.report.figures.labels import (
+    caveats,
+    compact_heading,
+    compact_label,
+    shorten,
+    text_width,
+    tied_label,
+)
 from bench.report.wording import Wording
 
 MOST_ROWS = 30
@@ -30,16 +38,17 @@ def ranking_figure(summary: Summary, rankings: list[Ranking], say: Wording) -> F
     leading = list(dict.fromkeys(variant for _, variant in by_place))
     in_order = dict.fromkeys(variant for places in placed for variant in places)
     rows = [variant for variant in in_order if variant in leading[:MOST_ROWS]]
-    labels = [style.compact_label(summary, variant) for variant in rows]
-    narrow = len(rankings) == 1 and max(map(style.text_width, labels)) < 26
+    labels = [compact_label(summary, variant) for variant in rows]
+    narrow = len(rankings) == 1 and max(map(text_width, labels)) < 26
     width = style.ONE_COLUMN if narrow else style.TWO_COLUMNS
     figure = style.new_figure(width, 1.25 + 0.14 * len(rows))
     columns = figure.subplots(1, len(rankings), squeeze=False)[0]
     for axes, ranking, places in zip(columns, rankings, placed, strict=True):
         shown = [(row, places[variant]) for row, variant in enumerate(rows) if variant in places]
         _draw_places(axes, shown, horizontal=True)
-        axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[], xlabel=say.term(ranking.metric))
-        axes.set_title(style.shorten(ranking.evalset, 80 // max(3, len(rankings))))
+        axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[], xlabel=say.heading(ranking.metric))
+        name = shorten(ranking.evalset, 80 // max(3, len(rankings)))
+        axes.set_title("\n".join([name, *caveats(ranking)]))
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.hlines(
             range(len(rows)),
@@ -51,11 +60,11 @@ def ranking_figure(summary: Summary, rankings: list[Ranking], say: Wording) -> F
             transform=axes.get_yaxis_transform(),
         )
     columns[0].set_yticks(range(len(rows)), labels)
-    heading = style.compact_heading(summary, say)
+    heading = compact_heading(summary, say)
     if len(rows) < len(leading):
         heading += f" ({say('first_of', shown=len(rows), total=len(leading))})"
     figure.suptitle(heading, x=0.01, ha="left", fontsize=7)
-    style.add_keys(figure, _standing_keys([p for places in placed for p in places.values()], say))
+    style.add_keys(figure, _standing_keys(rankings, say))
     return style.finish(figure)
 
 
@@ -65,24 +74,22 @@ def front_figure(summary: Summary, rankings: list[Ranking], rig: Rig, say: Wordi
     down = math.ceil(len(rankings) / across)
     width = style.TWO_COLUMNS if across > 1 else style.ONE_COLUMN
     figure = style.new_figure(width, (0.6 if across > 1 else 1.1) + 2.1 * down)
-    drawn = []
     for number, ranking in enumerate(rankings, 1):
         axes = figure.add_subplot(down, across, number)
         timed = costs(ranking)[rig]
-        drawn += [cost.place for cost in timed]
         _draw_front(axes, ranking, timed)
         for one in summary.recommendations:
             if (one.evalset, one.rig) == (ranking.evalset, rig):
                 chosen = next(cost for cost in timed if cost.place.variant is one.variant)
                 axes.plot(chosen.seconds, chosen.place.score.value, **style.RING)
-        axes.set(xlabel=say("time_in_seconds"), ylabel=say.term(ranking.metric))
-        axes.set_title(style.shorten(ranking.evalset, 50))
+        axes.set(xlabel=say("time_in_seconds"), ylabel=say.heading(ranking.metric))
+        axes.set_title("\n".join([shorten(ranking.evalset, 50), *caveats(ranking)]))
     keys: list[Artist] = [
         style.key(say("key_cheapest"), **style.RING),
         style.key(say("key_front"), color="black", linestyle="-", linewidth=0.7),
         Patch(color=MARGIN_SHADE, label=say("key_margin")),
     ]
-    style.add_keys(figure, _standing_keys(drawn, say) + keys)
+    style.add_keys(figure, _standing_keys(rankings, say) + keys)
     return style.finish(figure)
 
 
@@ -124,9 +131,13 @@ def _draw_places(axes: Axes, places: Sequence[tuple[float, Place]], horizontal: 
             axes.plot(positions, values, linestyle="none", **look)
 
 
-def _standing_keys(places: list[Place], say: Wording) -> list[Artist]:
-    present = {place.standing for place in places}
-    names = {"tied": say("key_tied"), "below": say("key_below"), "ahead": say("key_ahead")}
+def _standing_keys(rankings: list[Ranking], say: Wording) -> list[Artist]:
+    present = {place.standing for ranking in rankings for place in ranking.places}
+    names = {
+        "tied": tied_label(rankings, say),
+        "below": say("key_below"),
+        "ahead": say("key_ahead"),
+    }
     return [
         style.key(names.get(standing) or say.term(standing), **look)
         for standing, look in style.STANDING_MARKS.items()

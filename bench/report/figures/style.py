@@ -18,10 +18,8 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from bench.analysis.summary import Summary
-from bench.analysis.variants import Variant, show_level
 from bench.report.escaping import one_line
-from bench.report.wording import Wording
+from bench.report.figures.labels import text_width
 
 # 89 mm and 183 mm, in inches.
 ONE_COLUMN, TWO_COLUMNS = 3.5, 7.2
@@ -152,28 +150,6 @@ def use_log_scale(axes: Axes, axis: Axis, low: float, high: float) -> None:
     axis.set_major_locator(LogLocator(subs=steps))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     axis.set_minor_formatter(NullFormatter())
-
-
-def text_width(text: str) -> int:
-    return sum(2 if ord(letter) >= 0x1100 else 1 for letter in text)
-
-
-def shorten(text: str, longest: int = 28) -> str:
-    """Both ends are kept, since file names often differ only at the end."""
-    if text_width(text) <= longest:
-        return text
-    kept = (longest - 1) * len(text) // text_width(text) // 2
-    return f"{text[:kept]}…{text[-kept:]}"
-
-
-def compact_label(summary: Summary, variant: Variant) -> str:
-    longest = max(8, 60 // len(summary.axes))
-    levels = (show_level(variant.settings.get(axis, "–")) for axis in summary.axes)
-    return " · ".join(shorten(level, longest) for level in levels)
-
-
-def compact_heading(summary: Summary, say: Wording) -> str:
-    return " · ".join(map(say.term, summary.axes))
 
 
 def _needs_hangul(texts: list[Text]) -> bool:

@@ -7,6 +7,9 @@ from matplotlib.figure import Figure
 from bench.analysis.summary import Summary
 from bench.analysis.variants import describe, varying
 from bench.report.figures import style
+from bench.report.figures.labels import (
+    shorten,
+)
 from bench.report.wording import Wording
 
 MOST_LABELLED = 8
@@ -36,7 +39,7 @@ def vocabulary_figure(summary: Summary, say: Wording) -> Figure:
             if variant.corpus == corpus.key and "min_count" in variant.settings
         }
         axes.plot(list(used), list(used.values()), **style.series_style(number, linestyle="none"))
-        keys.append(style.key(style.shorten(labels[number], 50), **style.series_style(number)))
+        keys.append(style.key(shorten(labels[number], 50), **style.series_style(number)))
         if len(corpora) == 1 and len(used) <= MOST_LABELLED:
             lines = [say("kept", min_count=c, words=size) for c, size in sorted(used.items())]
             axes.text(0.03, 0.04, "\n".join(lines), transform=axes.transAxes, fontsize=6.5)

@@ -1,0 +1,47 @@
+"""Labels that fit in a figure."""
+
+from collections import Counter
+
+from bench.analysis.evidence import notes_on
+from bench.analysis.ranking import Ranking
+from bench.analysis.summary import Summary
+from bench.analysis.variants import Variant, show_level
+from bench.report.wording import Wording
+
+
+def text_width(text: str) -> int:
+    """In Latin letters: a syllable of Hangul is as wide as two."""
+    return sum(2 if ord(letter) >= 0x1100 else 1 for letter in text)
+
+
+def shorten(text: str, longest: int = 28) -> str:
+    """Both ends are kept, since file names often differ only at the end."""
+    if text_width(text) <= longest:
+        return text
+    kept = (longest - 1) * len(text) // text_width(text) // 2
+    return f"{text[:kept]}…{text[-kept:]}"
+
+
+def compact_label(summary: Summary, variant: Variant) -> str:
+    longest = max(8, 60 // len(summary.axes))
+    levels = (show_level(variant.settings.get(axis, "–")) for axis in summary.axes)
+    return " · ".join(shorten(level, longest) for level in levels)
+
+
+def compact_heading(summary: Summary, say: Wording) -> str:
+    return " · ".join(map(say.term, summary.axes))
+
+
+def caveats(ranking: Ranking) -> list[str]:
+    """The gist of scoring's notes, since a figure is soon parted from its caption."""
+    variants = [place.variant for place in ranking.places]
+    gists = Counter(
+        gist
+        for variant in variants
+        for gist in dict.fromkeys(n.partition(":")[0] for n in notes_on([variant], ranking.evalset))
+    )
+    return [f"{shorten(gist, 24)} ({count}/{len(variants)})" for gist, count in gists.items()]
+
+
+def tied_label(rankings: list[Ranking], say: Wording) -> str:
+    return say("key_tied") + f" ({say('one_seed')})" * any(one.one_seed for one in rankings)

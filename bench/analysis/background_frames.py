@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from bench.analysis.evidence import notes_on
 from bench.analysis.frames import frame_of
 from bench.analysis.items import error_rows
 from bench.analysis.metrics import ACCURACIES
@@ -24,8 +25,9 @@ def method_frame(summary: Summary, ranking: Ranking) -> pd.DataFrame:
     for place in ranking.places:
         runs = [run.cell.run for run in place.variant.runs if ranking.evalset in run.outcomes]
         means = {name: sum(values[run, name] for run in runs) / len(runs) for name in metrics}
-        rows.append(place.variant.settings | means)
-    return frame_of(rows, [*summary.axes, *metrics])
+        note = "; ".join(notes_on([place.variant], ranking.evalset))
+        rows.append(place.variant.settings | means | {"note": note})
+    return frame_of(rows, [*summary.axes, *metrics, "note"])
 
 
 def coverage_frame(summary: Summary) -> pd.DataFrame:

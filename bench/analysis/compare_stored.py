@@ -62,16 +62,17 @@ def _compare(
     shared_words = min(v.vocabulary for v in variants) if one_corpus and uneven else None
     pool = [] if all(side.single_runs for side in sides) else evidence.variants
     contests = {}
-    for name, layout in layouts_with_words(results.sets, evalsets).items():
+    for name, (layout, notes) in layouts_with_words(results.sets, evalsets).items():
         outcomes = [(ours.outcomes(name), theirs.outcomes(name)) for ours, theirs in pairs]
         scored = [pair for pair in outcomes if all(pair)]
-        lacking = sum(len(v.runs) - len(v.outcomes(name)) for v in variants)
+        if lacking := sum(len(v.runs) - len(v.outcomes(name)) for v in variants):
+            notes.append(f"runs left out as failed or not scored: {lacking}")
         contests[name] = Contest(
             layout,
             scored,
             [variant.outcomes(name) for variant in pool],
             shared_words,
-            [f"runs left out as failed or unfinished: {lacking}"] if lacking else [],
+            notes,
         )
     return compare_contests(sides[0].label, sides[1].label, contests, evidence.margins)
 

@@ -7,7 +7,7 @@ from statistics import fmean
 import pandas as pd
 
 from bench.analysis.comparer import Difference
-from bench.analysis.evidence import Evidence
+from bench.analysis.evidence import Evidence, notes_on
 from bench.analysis.frames import frame_of
 from bench.analysis.metrics import NoFigure
 from bench.analysis.scores import Row
@@ -17,7 +17,7 @@ from bench.stats.estimates import ALPHA, holm
 
 COLUMNS = [
     *("evalset", "metric", "setting", "level", "against", "held", "pairs"),
-    *("difference", "low", "high", "p_adjusted", "verdict", "seeds", "time_ratio"),
+    *("difference", "low", "high", "p_adjusted", "verdict", "seeds", "time_ratio", "note"),
 ]
 
 
@@ -38,7 +38,7 @@ def effect_frame(evidence: Evidence, each_pair: bool = False) -> pd.DataFrame:
             for pairs in [[pair] for pair in scored] if each_pair else filter(None, [scored]):
                 gap = evidence.difference(pairs, evalset, metric)
                 assert isinstance(gap, Difference)
-                found.append((_describe(evidence, setting, pairs), gap))
+                found.append((_describe(evidence, evalset, setting, pairs), gap))
         adjusted = holm([gap.estimate.p_value for _, gap in found])
         for (row, gap), p_adjusted in zip(found, adjusted, strict=True):
             judged = difference_row(gap, p_adjusted, evidence.margins.of(metric))
@@ -79,7 +79,7 @@ def _contrasts(evidence: Evidence) -> Iterator[tuple[str, list[Pair]]]:
                 yield setting, pairs
 
 
-def _describe(evidence: Evidence, setting: str, pairs: list[Pair]) -> Row:
+def _describe(evidence: Evidence, evalset: str, setting: str, pairs: list[Pair]) -> Row:
     variants = [variant for pair in pairs for variant in pair]
     held = {name: levels_of(variants, name) for name in evidence.axes if name != setting}
     ratios = log_ratios(pairs)
@@ -92,4 +92,5 @@ def _describe(evidence: Evidence, setting: str, pairs: list[Pair]) -> Row:
         ),
         "pairs": len(pairs),
         "time_ratio": math.exp(fmean(ratios)) if ratios else None,
+        "note": "; ".join(notes_on(variants, evalset)),
     }

@@ -32,6 +32,7 @@ def compare(
         Format | None, Option(help="gensim loads a pickle, which runs code: trust the files.")
     ] = None,
     encoding: Annotated[str, Option(help="Of test set files.")] = "utf-8",
+    vector_encoding: Annotated[str, Option(help="Of the vector files.")] = "utf-8",
     flips: Annotated[int, Option(min=0, help="Flipped items to list, each way.")] = 5,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with every flipped item.")] = False,
 ) -> None:
@@ -51,7 +52,7 @@ def compare(
         comparison = compare_run_folders(Path(first), Path(second), sets)
     else:
         comparison = _compare_files(
-            first, second, sets or ["wordsim-ko", "analogy-ko"], format, encoding
+            first, second, sets or ["wordsim-ko", "analogy-ko"], format, encoding, vector_encoding
         )
     if not as_json:
         print_comparison(comparison, Console(), flips)
@@ -66,7 +67,12 @@ def compare(
 
 
 def _compare_files(
-    first: str, second: str, sets: list[str], format: Format | None, encoding: str
+    first: str,
+    second: str,
+    sets: list[str],
+    format: Format | None,
+    encoding: str,
+    vector_encoding: str,
 ) -> "Comparison":
     for source in (first, second):
         if not Path(source).expanduser().exists():
@@ -84,7 +90,7 @@ def _compare_files(
 
     # One side at a time, so that only one set of vectors is ever in memory.
     def score(source: str) -> list[Outcome]:
-        vectors = load_vectors(source, format)
+        vectors = load_vectors(source, format, vector_encoding)
         return [score_set(vectors, evalset) for evalset in evalsets]
 
     scored = list(zip(evalsets, score(first), score(second), strict=True))

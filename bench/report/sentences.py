@@ -54,6 +54,11 @@ def note_sentences(summary: Summary, ranking: Ranking, say: Wording) -> list[str
     return notes
 
 
+def gist(note: str) -> str:
+    """A note of scoring's opens with what kind of note it is."""
+    return note.partition(":")[0]
+
+
 def finding_sentence(judgement: Judgement, finding: Finding, say: Wording) -> str:
     if judgement.claim.metric == TIME:
         effect = ratio(finding.effect)

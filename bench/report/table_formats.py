@@ -1,12 +1,12 @@
 """A table as CSV, with every digit, and as Markdown and LaTeX, rounded for reading."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from bench.analysis.variants import is_number
+from bench.analysis.variants import is_number, show_level
 from bench.report import wording
 from bench.report.escaping import for_latex, for_markdown, for_spreadsheet
 from bench.report.wording import Wording
@@ -44,6 +44,7 @@ class Shown:
     title: str
     headings: list[str]
     rows: list[list[Cell]]
+    footnotes: list[str] = field(default_factory=list)
 
     @property
     def numeric(self) -> list[bool]:
@@ -53,7 +54,7 @@ class Shown:
 
 
 def show(title: str, frame: pd.DataFrame, settings: list[str], say: Wording) -> Shown:
-    """`low` and `high` become one column, empty columns go, and `settings` are never rounded."""
+    """`low` and `high` become one column, notes become footnotes, and empty columns go."""
     records = frame.to_dict("records")
     names = [
         name
@@ -62,17 +63,23 @@ def show(title: str, frame: pd.DataFrame, settings: list[str], say: Wording) -> 
     ]
     signed = bool(SIGNED_COLUMNS & set(names))
 
+    notes = list(dict.fromkeys(one["note"] for one in records if not _blank(one.get("note"))))
+
     def cell(record: dict[str, Any], name: str) -> Cell:
         value = record[name]
         if _blank(value):
             return Cell("")
         if name == "low":
             return Cell(say.interval(value, record["high"], signed), value)
+        if name == "note":
+            return Cell(f"({notes.index(value) + 1})")
+        if name in settings:
+            return Cell(show_level(value), value if is_number(value) else None)
         if isinstance(value, bool):
             return Cell(say("yes" if value else "no"))
         if not is_number(value):
             return Cell(say.term(value) if name in TERM_COLUMNS else str(value))
-        if name in settings or name in ("seed", "item"):
+        if name in ("seed", "item"):
             return Cell(str(value), value)
         if name in NUMBER_STYLES:
             return Cell(NUMBER_STYLES[name](value), value)
@@ -80,7 +87,8 @@ def show(title: str, frame: pd.DataFrame, settings: list[str], say: Wording) -> 
         return Cell(f"{value:,}" if whole else wording.figure(value, name in SIGNED_COLUMNS), value)
 
     rows = [[cell(record, name) for name in names] for record in records]
-    return Shown(title, [say.term(name) for name in names], rows)
+    footnotes = [f"({number}) {note}" for number, note in enumerate(notes, 1)]
+    return Shown(title, [say.term(name) for name in names], rows, footnotes)
 
 
 def to_csv(frame: pd.DataFrame) -> str:
@@ -98,29 +106,38 @@ def to_markdown(table: Shown) -> str:
         *([for_markdown(cell.text) for cell in row] for row in table.rows),
     ]
     body = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-    return f"Table: {for_markdown(table.title)}\n\n{body}"
+    footnotes = "".join(f"\n{for_markdown(footnote)}\n" for footnote in table.footnotes)
+    return f"Table: {for_markdown(table.title)}\n\n{body}{footnotes}"
 
 
 def to_latex(table: Shown) -> str:
     columns = list(zip(*table.rows, strict=True))
     wrapped = [max(len(cell.text) for cell in column) > LONGEST_UNWRAPPED for column in columns]
-    width = min(0.4, 0.55 / max(1, sum(wrapped)))
-    layout = "".join(
-        f"p{{{width:.2f}\\linewidth}}" if wraps else "r" if numeric else "l"
-        for wraps, numeric in zip(wrapped, table.numeric, strict=True)
-    )
-    long = len(table.rows) > LONGEST_ON_ONE_PAGE
+    width = 0.36 if len(columns) <= 4 else 0.22
+    box = f"\\parbox[t]{{{width}\\linewidth}}{{\\raggedright %s\\strut}}"
+    rows = [
+        [
+            (box if wraps else "%s") % for_latex(cell.text)
+            for cell, wraps in zip(row, wrapped, strict=True)
+        ]
+        for row in table.rows
+    ]
+    long = len(rows) > LONGEST_ON_ONE_PAGE
     environment = "longtable" if long else "tabular"
+    layout = "".join("r" if numeric else "l" for numeric in table.numeric)
     lines = [
         f"% {for_latex(table.title)}",
         f"% Needs booktabs{', longtable' * long}, and kotex or fontspec for any Hangul.",
+        r"{\footnotesize\setlength{\tabcolsep}{3pt}",
         f"\\begin{{{environment}}}{{{layout}}}",
         r"\toprule",
         " & ".join(map(for_latex, table.headings)) + r" \\",
         r"\midrule" + r" \endhead" * long,
-        *(" & ".join(for_latex(cell.text) for cell in row) + r" \\" for row in table.rows),
+        *(" & ".join(row) + r" \\" for row in rows),
         r"\bottomrule",
         f"\\end{{{environment}}}",
+        *(rf"\par\smallskip\noindent {for_latex(footnote)}" for footnote in table.footnotes),
+        r"\par}",
     ]
     return "\n".join(lines) + "\n"
 

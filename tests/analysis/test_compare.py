@@ -71,12 +71,13 @@ def test_words_are_shown_only_from_the_very_set_that_was_scored(tmp_path):
     for run, right in zip(results.runs, ([1, 0], [0, 0]), strict=True):
         run.outcomes["mine.txt"] = analogy_outcome(right)
 
-    def words():
-        return compare_stored(results, "window=5", "window=10", [str(path)]).flipped["words"].item()
+    def words_and_note():
+        comparison = compare_stored(results, "window=5", "window=10", [str(path)])
+        return comparison.flipped["words"].item(), comparison.differences["note"].item()
 
-    assert words() == "한국 서울 일본 도쿄"
+    assert words_and_note() == ("한국 서울 일본 도쿄", "")
     path.write_text(": 나라\n일본 도쿄 한국 서울\n한국 서울 일본 도쿄\n", encoding="utf-8")
-    assert words() == ""
+    assert words_and_note() == ("", f"the stored scores are on another version of {path}")
 
 
 def test_one_cell_trained_in_two_studies_is_two_runs(tmp_path):
@@ -92,7 +93,7 @@ def test_a_failed_side_gives_no_figure():
     synthetic.fail(results.runs[0])
     found = rows(compare_stored(results, "window=5", "window=10"))
     assert found["difference"].isna().all()
-    assert "failed or unfinished" in found.loc["pearson", "note"]
+    assert "failed or not scored" in found.loc["pearson", "note"]
 
 
 @pytest.mark.parametrize(

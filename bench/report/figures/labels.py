@@ -6,6 +6,7 @@ from bench.analysis.evidence import notes_on
 from bench.analysis.ranking import Ranking
 from bench.analysis.summary import Summary
 from bench.analysis.variants import Variant, show_level
+from bench.report.sentences import gist
 from bench.report.wording import Wording
 
 
@@ -35,12 +36,12 @@ def compact_heading(summary: Summary, say: Wording) -> str:
 def caveats(ranking: Ranking) -> list[str]:
     """The gist of scoring's notes, since a figure is soon parted from its caption."""
     variants = [place.variant for place in ranking.places]
-    gists = Counter(
-        gist
+    counts = Counter(
+        kind
         for variant in variants
-        for gist in dict.fromkeys(n.partition(":")[0] for n in notes_on([variant], ranking.evalset))
+        for kind in dict.fromkeys(map(gist, notes_on([variant], ranking.evalset)))
     )
-    return [f"{shorten(gist, 24)} ({count}/{len(variants)})" for gist, count in gists.items()]
+    return [f"{shorten(kind, 24)} ({count}/{len(variants)})" for kind, count in counts.items()]
 
 
 def tied_label(rankings: list[Ranking], say: Wording) -> str:

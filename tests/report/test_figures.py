@@ -1,0 +1,109 @@
+import io
+import subprocess
+import sys
+
+import matplotlib
+import pytest
+from matplotlib.text import Text
+
+from bench.analysis.summary import Summary
+from bench.report.figures import style
+from bench.report.figures.catalogue import plan_figures
+from bench.report.wording import Wording
+from tests.analysis.synthetic import cross, make_results, paper_grid
+from tests.report.awkward import NAME
+
+
+def draw(results, name, lang="en"):
+    plans = plan_figures(Summary(results), Wording(lang))
+    return next(plan for plan in plans if plan.name.startswith(name)).draw()
+
+
+def plotted(axes, size=3.8):
+    return sorted(
+        y
+        for line in axes.lines
+        if line.get_linestyle() == "None" and line.get_markersize() == size
+        for y in line.get_ydata()
+    )
+
+
+def test_the_papers_panels_hold_the_right_cells_and_ring_the_best():
+    results = make_results(paper_grid())
+    scores = Summary(results).scores.query("metric == 'accuracy'")
+    figure = draw(results, "accuracy")
+    held = [
+        "vector_size == 300 and window == 10",
+        "model == 'skipgram' and window == 10",
+        "model == 'skipgram' and vector_size == 300",
+    ]
+    for axes, condition in zip(figure.axes, held, strict=True):
+        assert plotted(axes) == pytest.approx(sorted(scores.query(condition)["value"]))
+        assert [tick.get_text() for tick in axes.get_xticklabels()] == ["1", "3", "10", "30", "300"]
+    rings = [y for axes in figure.axes for y in plotted(axes, style.RING["markersize"])]
+    assert rings == [scores["value"].max()]
+    assert figure.get_figwidth() == style.TWO_COLUMNS
+
+
+@pytest.mark.parametrize(
+    ("grid", "panels"),
+    [
+        ([{}], 1),
+        (cross(model=["skipgram", "cbow"]), 1),
+        ([*cross(window=[5, 10]), {"model": "glove", "window": None}], 1),
+        ([{"window": 5, "min_count": 3}, {"window": 10, "vector_size": 100}], 2),
+        (cross(window=[5, 9], epochs=[1, 2], negative=[1, 2], sample=[0, 1], min_count=[1, 3]), 4),
+    ],
+)
+def test_any_grid_gets_panels_that_show_its_best_cell(grid, panels):
+    results = make_results(grid)
+    figure = draw(results, "pearson")
+    best = Summary(results).rankings[0].places[0].score.value
+    assert len(figure.axes) == panels
+    assert best in [y for axes in figure.axes for y in plotted(axes)]
+
+
+def test_times_from_two_machines_never_share_a_figure():
+    results = make_results(cross(window=[5, 10], machine=["A"]) + cross(window=[2, 3], machine="B"))
+    expected = [run.record.train_seconds for run in results.runs[2:]]
+    assert plotted(draw(results, "time-2").axes[0]) == pytest.approx(expected)
+
+
+def test_the_heat_map_holds_each_sections_accuracy():
+    results = make_results(cross(min_count=[300, 1]))
+    sections = Summary(results).sections
+    mesh = draw(results, "sections").axes[0].collections[0].get_array().filled(-1)
+    for column, min_count in enumerate([1, 300]):
+        values = sections[sections["min_count"] == min_count]["value"].fillna(-1)
+        assert mesh[:, column].tolist() == values.tolist()
+
+
+def test_the_vocabulary_curve_is_the_corpuses():
+    results = make_results([{}])
+    (corpus,) = results.corpora.values()
+    curve = draw(results, "vocabulary").axes[0].lines[0].get_xydata()[::97]
+    assert [size for _, size in curve] == [corpus.vocabulary_size(count) for count, _ in curve]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_figure_saved_by_its_user_has_hangul_and_no_formulas(awkward_results):
+    figure = draw(awkward_results, "accuracy", "ko")
+    # A missing glyph warns, and the name is no valid formula.
+    figure.savefig(io.BytesIO(), format="png", dpi=40)
+    texts = [text.get_text() for text in figure.findobj(Text)]
+    assert {"에포크 수", f"{NAME}: 0.400", "spelling mismatch (1/2)"} <= set(texts)
+
+
+def test_the_callers_matplotlib_settings_neither_matter_nor_change():
+    results = make_results([{}])
+    plain = style.render(draw(results, "vocabulary"), "svg")
+    with matplotlib.rc_context({"text.usetex": True, "font.size": 30, "savefig.bbox": "tight"}):
+        before = dict(matplotlib.rcParams.copy().find_all("^(?!backend)"))
+        assert style.render(draw(results, "vocabulary"), "svg") == plain
+        assert dict(matplotlib.rcParams.copy().find_all("^(?!backend)")) == before
+
+
+def test_the_report_needs_neither_pyplot_nor_gensim():
+    heavy = "{'matplotlib.pyplot', 'gensim'} & set(sys.modules)"
+    script = f"import sys, bench.report.write, bench.report.terminal; assert not {heavy}"
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from bench.analysis.evidence import notes_on
 from bench.analysis.frames import frame_of
 from bench.analysis.items import error_rows
 from bench.analysis.metrics import ACCURACIES
+from bench.analysis.notes import notes_on
 from bench.analysis.ranking import Ranking
 from bench.analysis.scores import Row
 from bench.analysis.summary import Summary

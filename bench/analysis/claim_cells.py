@@ -55,8 +55,7 @@ def doubling_series(evidence: Evidence, claim: Claim) -> list[Contrast] | NoFigu
             series.append(line)
     if not series:
         return NoFigure(
-            f"no cells{_condition(claim)} differ only in {setting} and run through all its levels, "
-            "which must be two or more positive numbers"
+            f"no series of cells{_condition(claim)} differs only in a numeric {setting}"
         )
     return [Contrast(_shown([v for line in series for v in line], setting), "", series)]
 

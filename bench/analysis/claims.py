@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from bench.analysis.claim_cells import Contrast, contrasts_of, doubling_series, unfinished
-from bench.analysis.evidence import Evidence, notes_on
+from bench.analysis.evidence import Evidence
 from bench.analysis.metrics import Meter, NoFigure
+from bench.analysis.notes import notes_on
 from bench.analysis.spec import TIME, Claim
 from bench.analysis.timing import log_doublings, log_ratios, time_estimate
 from bench.analysis.variants import Variant

@@ -7,9 +7,10 @@ from statistics import fmean
 import pandas as pd
 
 from bench.analysis.comparer import Difference
-from bench.analysis.evidence import Evidence, notes_on
+from bench.analysis.evidence import Evidence
 from bench.analysis.frames import frame_of
 from bench.analysis.metrics import NoFigure
+from bench.analysis.notes import notes_on
 from bench.analysis.scores import Row
 from bench.analysis.timing import log_ratios
 from bench.analysis.variants import Pair, levels_of, matched_pairs, show_level

@@ -45,9 +45,3 @@ class Evidence:
             pool = [variant.outcomes(evalset) for variant in self.variants]
             self._comparers[evalset, metric] = Comparer(self.results.sets[evalset], metric, pool)
         return self._comparers[evalset, metric]
-
-
-def notes_on(variants: list[Variant], evalset: str) -> list[str]:
-    """What scoring said must stand beside these variants' scores."""
-    notes = (outcome.note for variant in variants for outcome in variant.outcomes(evalset))
-    return [note for note in dict.fromkeys(notes) if note]

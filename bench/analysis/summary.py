@@ -1,5 +1,6 @@
 """All that a report says about some results. Each part is worked out when first asked for."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import pandas as pd
 from bench.analysis.claims import Judgement, judge_claims
 from bench.analysis.evidence import Evidence
 from bench.analysis.frames import score_frame, section_frame
+from bench.analysis.notes import counted_notes
 from bench.analysis.ranking import Ranking, rank
 from bench.analysis.recommendation import Recommendation, recommend
 from bench.analysis.spec import Reference
@@ -85,11 +87,5 @@ class Summary:
 
     def score_notes(self, ranking: Ranking) -> list[tuple[str, int]]:
         """What must stand beside a set's scores, each with the number of variants it is about."""
-        counts: dict[str, int] = {}
-        reasons = dict(ranking.unplaced)
-        for variant in self.evidence.variants:
-            outcomes = variant.outcomes(ranking.evalset)
-            notes = [outcome.note for outcome in outcomes] + [reasons.get(variant, "")]
-            for note in filter(None, dict.fromkeys(notes)):
-                counts[note] = counts.get(note, 0) + 1
-        return list(counts.items())
+        reasons = Counter(reason for _, reason in ranking.unplaced)
+        return [*counted_notes(self.evidence.variants, ranking.evalset).items(), *reasons.items()]

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from bench.analysis.evidence import notes_on
 from bench.analysis.frames import frame_of
+from bench.analysis.notes import notes_on
 from bench.analysis.ranking import Place, Ranking
 from bench.analysis.recommendation import costs
 from bench.analysis.scores import Row

@@ -19,14 +19,18 @@ def compare(
     first: Annotated[str, Argument(help=SIDE)],
     second: Annotated[str, Argument(help="The same, for the other side.")],
     # So that `--set kats ws353-park` works, as it does for `kovec score`.
-    more_sets: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
+    more_sets: Annotated[list[str] | None, Argument(hidden=True, metavar="SET")] = None,
     folders: Annotated[
         list[Path] | None,
         Option("--in", metavar="DIR", help="The output folder that holds both. Repeatable."),
     ] = None,
     sets: Annotated[
         list[str] | None,
-        Option("--set", help="Names or files.  [default: all stored, or wordsim-ko analogy-ko]"),
+        Option(
+            "--set",
+            metavar="SET",
+            help="Names or files.  [default: all stored; for vector files, wordsim-ko analogy-ko]",
+        ),
     ] = None,
     format: Annotated[
         Format | None, Option(help="gensim loads a pickle, which runs code: trust the files.")

@@ -49,14 +49,13 @@ def note_sentences(summary: Summary, ranking: Ranking, say: Wording) -> list[str
         say("score_note", note=note, count=count, total=total)
         for note, count in summary.score_notes(ranking)
     ]
+    return notes + coverage_warning(ranking, say)
+
+
+def coverage_warning(ranking: Ranking, say: Wording) -> list[str]:
     if most := ranking.fuller_coverage:
-        notes.append(say("best_covers_few", covered=ranking.places[0].score.covered, most=most))
-    return notes
-
-
-def gist(note: str) -> str:
-    """A note of scoring's opens with what kind of note it is."""
-    return note.partition(":")[0]
+        return [say("best_covers_few", covered=ranking.places[0].score.covered, most=most)]
+    return []
 
 
 def finding_sentence(judgement: Judgement, finding: Finding, say: Wording) -> str:

@@ -133,7 +133,7 @@ def to_latex(table: Shown) -> str:
         r"\toprule",
         " & ".join(map(for_latex, table.headings)) + r" \\",
         r"\midrule" + r" \endhead" * long,
-        *(" & ".join(row) + r" \\" for row in rows),
+        *(" & ".join(row) + r" \\" + r" \addlinespace[2pt]" * any(wrapped) for row in rows),
         r"\bottomrule",
         f"\\end{{{environment}}}",
         *(rf"\par\smallskip\noindent {for_latex(footnote)}" for footnote in table.footnotes),

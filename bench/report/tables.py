@@ -6,7 +6,7 @@ import pandas as pd
 
 from bench.analysis import background_frames, verdict_frames
 from bench.analysis.effects import effect_frame
-from bench.analysis.evidence import notes_on
+from bench.analysis.notes import gist, notes_on
 from bench.analysis.ranking import Ranking
 from bench.analysis.shared import shared_frame
 from bench.analysis.summary import Summary
@@ -50,6 +50,7 @@ def report_tables(summary: Summary, say: Wording) -> dict[str, Table]:
         rows = ranked[ranked["evalset"] == name]
         title = say("ranking_title", evalset=name, metric=say.term(ranking.metric))
         shown = show(title, rows[_ranking_columns(summary, rows)], summary.axes, say)
+        shown.footnotes.extend(sentences.coverage_warning(ranking, say))
         if ranking.one_seed:
             shown.footnotes.append(say("one_seed_warning"))
         tables[f"ranking-{stem}"] = Table(rows, shown)
@@ -74,7 +75,7 @@ def overview(summary: Summary, say: Wording) -> Shown:
             if place := places.get(variant):
                 score = place.score
                 detail = [say.interval(score.low, score.high), say("covers", count=score.covered)]
-                detail += map(sentences.gist, notes_on([variant], ranking.evalset))
+                detail += map(gist, notes_on([variant], ranking.evalset))
                 if score.seed_sd is not None:
                     detail.append(f"{say.term('seed_sd')} {figure(score.seed_sd)}")
                 row.append(

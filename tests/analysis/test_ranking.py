@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from bench.analysis.effects import effect_frame
 from bench.analysis.evidence import Evidence
+from bench.analysis.notes import counted_notes
 from bench.analysis.ranking import rank
 from bench.analysis.recommendation import costs, recommend
 from tests.analysis.synthetic import (
@@ -139,3 +142,12 @@ def test_a_model_without_a_window_is_matched_with_every_window():
     results = make_results([*cross(window=[5, 10]), {"model": "glove", "window": None}])
     row = effect_frame(Evidence(results)).iloc[0]
     assert (row["level"], row["against"], row["pairs"]) == ("glove", "skipgram", 2)
+
+
+def test_notes_of_one_kind_are_told_once():
+    results = by_window({2: 0.6, 5: 0.6, 10: 0.6})
+    for run, note in zip(results.runs, ["spelling: 5 items", "", "spelling: 6 items"], strict=True):
+        run.outcomes["pairs"] = replace(run.outcomes["pairs"], note=note)
+    assert counted_notes(Evidence(results).variants, "pairs") == {
+        "spelling: 5 items (the details vary with the setting)": 2
+    }

@@ -37,9 +37,11 @@ def test_the_papers_panels_hold_the_right_cells_and_ring_the_best():
         "model == 'skipgram' and window == 10",
         "model == 'skipgram' and vector_size == 300",
     ]
+    coverage = scores[["min_count", "covered"]].drop_duplicates().sort_values("min_count")
+    ticks = [f"{min_count}\n({covered})" for min_count, covered in coverage.to_numpy()]
     for axes, condition in zip(figure.axes, held, strict=True):
         assert plotted(axes) == pytest.approx(sorted(scores.query(condition)["value"]))
-        assert [tick.get_text() for tick in axes.get_xticklabels()] == ["1", "3", "10", "30", "300"]
+        assert [tick.get_text() for tick in axes.get_xticklabels()] == ticks
     rings = [y for axes in figure.axes for y in plotted(axes, style.RING["markersize"])]
     assert rings == [scores["value"].max()]
     assert figure.get_figwidth() == style.TWO_COLUMNS
@@ -91,7 +93,7 @@ def test_a_figure_saved_by_its_user_has_hangul_and_no_formulas(awkward_results):
     # A missing glyph warns, and the name is no valid formula.
     figure.savefig(io.BytesIO(), format="png", dpi=40)
     texts = [text.get_text() for text in figure.findobj(Text)]
-    assert {"에포크 수", f"{NAME}: 0.400", "spelling mismatch (1/2)"} <= set(texts)
+    assert {"에포크 수 (포함 문항 수)", f"{NAME}: 0.400", "spelling mismatch (1/2)"} <= set(texts)
 
 
 def test_the_callers_matplotlib_settings_neither_matter_nor_change():

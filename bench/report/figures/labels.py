@@ -1,12 +1,9 @@
 """Labels that fit in a figure."""
 
-from collections import Counter
-
-from bench.analysis.evidence import notes_on
+from bench.analysis.notes import counted_notes, gist
 from bench.analysis.ranking import Ranking
 from bench.analysis.summary import Summary
 from bench.analysis.variants import Variant, show_level
-from bench.report.sentences import gist
 from bench.report.wording import Wording
 
 
@@ -36,12 +33,8 @@ def compact_heading(summary: Summary, say: Wording) -> str:
 def caveats(ranking: Ranking) -> list[str]:
     """The gist of scoring's notes, since a figure is soon parted from its caption."""
     variants = [place.variant for place in ranking.places]
-    counts = Counter(
-        kind
-        for variant in variants
-        for kind in dict.fromkeys(map(gist, notes_on([variant], ranking.evalset)))
-    )
-    return [f"{shorten(kind, 24)} ({count}/{len(variants)})" for kind, count in counts.items()]
+    notes = counted_notes(variants, ranking.evalset)
+    return [f"{shorten(gist(note), 24)} ({n}/{len(variants)})" for note, n in notes.items()]
 
 
 def tied_label(rankings: list[Ranking], say: Wording) -> str:

@@ -32,6 +32,7 @@ class Point:
     low: float
     high: float
     hollow: bool = False
+    covered: int | None = None
 
 
 def score_panels(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
@@ -41,6 +42,7 @@ def score_panels(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
             place.score.low,
             place.score.high,
             hollow=place.standing == "below",
+            covered=place.score.covered,
         )
         for place in ranking.places
     }
@@ -167,19 +169,28 @@ def _draw_panel(
         for place in (place for place, variant in line.items() if variant is best):
             axes.plot(place, points[line[place]].value, clip_on=False, **style.RING)
         keys.append(style.key(shorten(show_level(level), 24), **look))
-    labels = [shorten(show_level(tick), 20) for tick in ticks]
-    crowded = sum(text_width(label) + 1 for label in labels) > 36
-    slant: dict[str, Any] = (
-        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    )
-    axes.set_xticks(range(len(ticks)), labels, **slant)
-    axes.set(xlim=(-0.5, len(ticks) - 0.5), xlabel=say.term(x))
+    _label_ticks(axes, points, x, say)
     axes.grid(axis="y")
     if series:
         names = [str(one.get_label()) for one in keys]
         columns = style.legend_columns(names, inches=2.15)
         legend = axes.legend(keys, names, loc="upper left", ncols=columns, frameon=True)
         legend.get_frame().set(edgecolor="none", alpha=1)
+
+
+def _label_ticks(axes: Axes, points: dict[Variant, Point], x: str, say: Wording) -> None:
+    ticks = levels_of(list(points), x)
+    labels, title = [shorten(show_level(tick), 20) for tick in ticks], say.term(x)
+    covered = [{one.covered for v, one in points.items() if v.settings[x] == at} for at in ticks]
+    slant: dict[str, Any] = {}
+    if sum(text_width(label) + 1 for label in labels) > 36:
+        slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    # Coverage stands under each level, where it goes by the level alone and there is room.
+    elif len(ticks) <= 5 and all(len(counts) == 1 and None not in counts for counts in covered):
+        labels = [f"{label}\n({n:,})" for label, (n,) in zip(labels, covered, strict=True)]
+        title = say("with_coverage", setting=title)
+    axes.set_xticks(range(len(ticks)), labels, **slant)
+    axes.set(xlim=(-0.5, len(ticks) - 0.5), xlabel=title)
 
 
 def _draw_line(axes: Axes, points: dict[float, Point], look: dict[str, Any]) -> None:
@@ -210,7 +221,7 @@ def _make_room_for_legends(figure: Figure) -> None:
         for axes in figure.axes
         if (legend := axes.get_legend())
     ]
-    # A panel is about 1.8 inches high.
-    share = min(0.6, max(heights, default=0) / 1.8)
+    # A panel is at least 1.5 inches high.
+    share = min(0.6, max(heights, default=0) / 1.5)
     low, high = figure.axes[0].get_ylim()
     figure.axes[0].set_ylim(low, high + (high - low) * share / (1 - share))

@@ -36,8 +36,10 @@ def section_figure(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
     sections, places = every_section[:MOST_SECTIONS], ranking.places[:MOST_VARIANTS]
     accuracy = _accuracy(summary, ranking)[: len(sections), : len(places)]
     labels = [compact_label(summary, place.variant) for place in places]
+    names = [shorten(section.name, 50) for section in sections]
+    wide = len(places) > 4 or max(map(text_width, names)) > 24
     figure = style.new_figure(
-        style.TWO_COLUMNS if len(places) > 4 else style.ONE_COLUMN,
+        style.TWO_COLUMNS if wide else style.ONE_COLUMN,
         1.2 + 0.05 * max(map(text_width, labels)) + 0.135 * max(4, len(sections)),
     )
     axes = figure.add_subplot()
@@ -51,7 +53,7 @@ def section_figure(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
             axes.text(column + 0.5, row + 0.5, f"{value:.2f}", ha="center", va="center", **look)
     crowded = len(labels) * max(map(text_width, labels)) > 8 * figure.get_figwidth()
     axes.set_xticks(np.arange(len(places)) + 0.5, labels, rotation=90 if crowded else 0)
-    axes.set_yticks(np.arange(len(sections)) + 0.5, [shorten(s.name, 32) for s in sections])
+    axes.set_yticks(np.arange(len(sections)) + 0.5, names)
     axes.set(xlim=(0, len(places)), ylim=(len(sections), 0))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

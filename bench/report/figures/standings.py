@@ -73,7 +73,7 @@ def front_figure(summary: Summary, rankings: list[Ranking], rig: Rig, say: Wordi
     across = min(2, len(rankings))
     down = math.ceil(len(rankings) / across)
     width = style.TWO_COLUMNS if across > 1 else style.ONE_COLUMN
-    figure = style.new_figure(width, (0.6 if across > 1 else 1.1) + 2.1 * down)
+    figure = style.new_figure(width, 0.6 + 2.1 * down)
     for number, ranking in enumerate(rankings, 1):
         axes = figure.add_subplot(down, across, number)
         timed = costs(ranking)[rig]
@@ -95,7 +95,8 @@ def front_figure(summary: Summary, rankings: list[Ranking], rig: Rig, say: Wordi
 
 def _draw_front(axes: Axes, ranking: Ranking, timed: list[Cost]) -> None:
     best = ranking.places[0].score.value
-    axes.axhspan(best - ranking.margin, best, color=MARGIN_SHADE, linewidth=0, zorder=0)
+    least = max(best - ranking.margin, 0 if ranking.metric == "accuracy" else -1)
+    axes.axhspan(least, best, color=MARGIN_SHADE, linewidth=0, zorder=0)
     front = [cost for cost in timed if cost.on_front]
     values = [cost.place.score.value for cost in front]
     axes.step([cost.seconds for cost in front], values, "k", where="post", linewidth=0.7)

@@ -97,6 +97,7 @@ def finish(figure: Figure) -> Figure:
             # By file, since registering the font would change matplotlib for the caller too.
             font = FontProperties(fname=pylopdf_fonts_ko.sans_path(), size=text.get_fontsize())
             text.set_fontproperties(font)
+            text.set_linespacing(1.35)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     figure.set_layout_engine(None)
@@ -130,6 +131,8 @@ def add_keys(figure: Figure, keys: list[Artist]) -> None:
     labels = [str(one.get_label()) for one in keys]
     if labels:
         columns = legend_columns(labels, figure.get_figwidth())
+        # The figure grows with its legend, so that the panels keep their height.
+        figure.set_figheight(figure.get_figheight() + 0.14 * ((len(labels) - 1) // columns))
         figure.legend(keys, labels, loc="outside lower center", ncols=columns, markerscale=0.85)
 
 

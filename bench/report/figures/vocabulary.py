@@ -24,7 +24,7 @@ def vocabulary_figure(summary: Summary, say: Wording) -> Figure:
         labels = [
             f"{corpus.key[:8]} {label}" for corpus, label in zip(corpora, labels, strict=True)
         ]
-    figure = style.new_figure(style.ONE_COLUMN, 2.5 + 0.13 * (len(corpora) - 1))
+    figure = style.new_figure(style.ONE_COLUMN, 2.6)
     axes = figure.add_subplot()
     keys: list[Artist] = []
     for number, corpus in enumerate(corpora):

@@ -9,7 +9,7 @@ from bench.analysis.metrics import CORRELATIONS, NoFigure
 from bench.analysis.variants import Variant
 from bench.stats.estimates import ALPHA, holm
 
-# "ahead" has a lower score over its own pairs, yet beats the best on the pairs that both cover.
+# "ahead" is ranked lower, yet beats the best on the pairs that both cover.
 Standing = Literal["best", "tied", "below", "ahead", "not compared"]
 # On similarity, a model that knows fewer of the pairs is no stand-in, however well it rates them.
 LEAST_COVERAGE = 0.95
@@ -24,6 +24,8 @@ class Place:
     gap: Difference | None = None
     p_adjusted: float | None = None
     equivalent: bool = False
+    # Its correlation is over far fewer pairs than another variant's, and perhaps easier ones.
+    narrow: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,6 @@ class Ranking:
         return [place for place in self.places if place.standing == "tied"]
 
     @property
-    def fuller_coverage(self) -> int | None:
-        """How many pairs another variant covers, if the best's correlation is on far fewer."""
-        if self.metric not in CORRELATIONS or not self.places:
-            return None
-        most = max(place.score.covered for place in self.places)
-        return most if self.places[0].score.covered < LEAST_COVERAGE * most else None
-
-    @property
     def one_seed(self) -> bool:
         return any(place.score.seeds == 1 for place in self.places)
 
@@ -62,7 +56,10 @@ def rank(evidence: Evidence, evalset: str) -> Ranking:
                 ranking.unplaced.append((variant, score.reason))
             else:
                 ranking.places.append(Place(variant, score))
-    ranking.places.sort(key=lambda place: -place.score.value)
+    most = max((place.score.covered for place in ranking.places), default=0)
+    for place in ranking.places:
+        place.narrow = metric in CORRELATIONS and place.score.covered < LEAST_COVERAGE * most
+    ranking.places.sort(key=lambda place: (place.narrow, -place.score.value))
     if ranking.places:
         _compare_with_best(evidence, ranking)
     return ranking
@@ -80,12 +77,11 @@ def _compare_with_best(evidence: Evidence, ranking: Ranking) -> None:
     # are the family, and not only the pairs that the winner is in.
     family = len(ranking.places) * len(others) // 2
     adjusted = holm([gap.estimate.p_value for _, gap in compared], family)
-    similarity = ranking.metric in CORRELATIONS
     for (place, gap), p_adjusted in zip(compared, adjusted, strict=True):
         place.gap, place.p_adjusted = gap, p_adjusted
         if p_adjusted >= ALPHA:
             place.standing = "tied"
         else:
             place.standing = "below" if gap.estimate.value < 0 else "ahead"
-        covers_enough = not similarity or gap.items >= LEAST_COVERAGE * best.score.covered
+        covers_enough = not place.narrow and gap.items >= LEAST_COVERAGE * best.score.covered
         place.equivalent = covers_enough and gap.within(ranking.margin)

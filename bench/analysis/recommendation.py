@@ -38,8 +38,9 @@ def costs(ranking: Ranking) -> dict[Rig, list[Cost]]:
         highest = float("-inf")
         # The sort is stable, so of equal times the better variant comes first.
         for seconds, place in sorted(entries, key=lambda entry: entry[0]):
-            by_rig.setdefault(rig, []).append(Cost(place, seconds, place.score.value > highest))
-            highest = max(highest, place.score.value)
+            on_front = not place.narrow and place.score.value > highest
+            by_rig.setdefault(rig, []).append(Cost(place, seconds, on_front))
+            highest = place.score.value if on_front else highest
     return by_rig
 
 

@@ -53,9 +53,8 @@ def note_sentences(summary: Summary, ranking: Ranking, say: Wording) -> list[str
 
 
 def coverage_warning(ranking: Ranking, say: Wording) -> list[str]:
-    if most := ranking.fuller_coverage:
-        return [say("best_covers_few", covered=ranking.places[0].score.covered, most=most)]
-    return []
+    count = sum(place.narrow for place in ranking.places)
+    return [say("some_cover_few", count=count)] if count else []
 
 
 def finding_sentence(judgement: Judgement, finding: Finding, say: Wording) -> str:

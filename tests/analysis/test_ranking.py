@@ -40,7 +40,7 @@ def test_the_family_is_every_pair_of_cells():
     assert places[-1].p_adjusted / places[-1].gap.estimate.p_value == pytest.approx(6)
 
 
-def test_a_model_that_knows_only_the_easy_pairs_is_compared_on_those():
+def test_a_model_that_knows_only_the_easy_pairs_is_not_the_best():
     results = by_window({2: 0.6, 5: 0.6, 10: 0.6})
     rng = np.random.default_rng(0)
     ratings, easy = np.array(MANY_PAIRS["pairs"].ratings) / 20, np.arange(1500) < 700
@@ -50,8 +50,11 @@ def test_a_model_that_knows_only_the_easy_pairs_is_compared_on_those():
     )
     wide["pairs"] = similarity_outcome(np.where(easy, ratings, rng.random(1500)))
     apart["pairs"] = similarity_outcome(np.where(easy, np.nan, rng.random(1500)))
-    assert standings(results) == {2: "best", 5: "ahead", 10: "not compared"}
-    assert rank(Evidence(results), "pairs").fuller_coverage == 1500
+    ranking = rank(Evidence(results), "pairs")
+    assert ranking.places[1].score.value > ranking.places[0].score.value
+    assert standings(results) == {5: "best", 2: "below", 10: "tied"}
+    (timed,) = costs(ranking).values()
+    assert [cost.place for cost in timed if cost.on_front] == ranking.places[:1]
 
 
 def test_seeds_are_averaged_and_their_spread_widens_the_interval():

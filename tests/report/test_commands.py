@@ -41,7 +41,8 @@ def folder(tmp_path_factory):
 
 def test_the_summary_fits_80_columns_without_cutting_a_figure():
     text = summary_of(make_results([point | {"seed": s} for point in paper_grid() for s in (1, 2)]))
-    rows = [line.split() for line in text.splitlines() if line[2:].startswith("skipgram")]
+    lines = [line for line in text.splitlines() if line[2:].startswith(("skipgram", "cbow"))]
+    rows = [line.split() for line in lines]
     assert len(rows) == 2 * 12
     assert {len(row) - (row[0] in "*=") for row in rows} == {11}
     assert [row[0] for row in rows].count("*") == 2

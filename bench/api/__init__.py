@@ -7,22 +7,48 @@ from bench.corpus.prose import clean, tokenize
 from bench.errors import KovecError
 from bench.grid.pruning import cache_usage, prune_cache
 from bench.grid.status import status
+from bench.report.public import (
+    claims,
+    compare,
+    compare_vectors,
+    effects,
+    figures,
+    items,
+    ranking,
+    recommendations,
+    report,
+    scores,
+    sections,
+    shared_scores,
+)
 
 __all__ = [
     "CellsFailed",
     "KovecError",
     "cache_usage",
+    "claims",
     "clean",
+    "compare",
+    "compare_vectors",
     "dry_run",
+    "effects",
     "export",
     "fetch",
+    "figures",
     "init",
+    "items",
     "load_vectors",
     "prepare",
     "prune_cache",
+    "ranking",
+    "recommendations",
+    "report",
     "run",
     "score",
+    "scores",
+    "sections",
     "sets",
+    "shared_scores",
     "status",
     "tokenize",
 ]

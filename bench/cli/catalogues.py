@@ -18,7 +18,7 @@ def fetch(
 
 
 def sets() -> None:
-    """List the test sets, with their sources, licences and known flaws."""
+    """List the test sets: source, licence, size and flaws."""
     from bench import api
 
     for row in api.sets().to_dict("records"):

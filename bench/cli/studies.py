@@ -79,7 +79,7 @@ def prepare(
     more_sources: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
     source: Sources = None,
 ) -> None:
-    """Prepare a study's corpus and show its statistics, without training."""
+    """Prepare a study's corpus and show its statistics."""
     from bench import api
 
     for corpus in api.prepare(study, sources=_sources(source, more_sources)):

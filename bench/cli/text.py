@@ -53,7 +53,7 @@ def tokenize(
     dictionary: Annotated[Path | None, Option(help="A compiled MeCab dictionary.")] = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Turn standard input into tokens as training sees them, a sentence a line."""
+    """Turn standard input into tokens as training sees them."""
     from bench.corpus import prose
 
     lines = io.TextIOWrapper(sys.stdin.buffer, codec(encoding), "surrogatepass")

@@ -63,7 +63,7 @@ def export(
     file: Annotated[Path, Argument(help=".bin is binary, .kv is gensim's, and the rest text.")],
     format: Annotated[Format | None, Option(help="Overrides the file's ending.")] = None,
 ) -> None:
-    """Write a run's vectors as word2vec text or binary, or as gensim KeyedVectors."""
+    """Write a run's vectors in word2vec's or gensim's format."""
     from bench import api
 
     notice(f"Wrote {api.export(run, file, format)}")

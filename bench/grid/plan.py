@@ -32,7 +32,7 @@ class Plan:
     def manifest(self) -> Manifest:
         return Manifest(
             name=self.study.name,
-            notes=self.study.notes,
+            notes=self.study.source_notes + self.study.notes,
             cells=self.cells,
             sets={evalset.name: evalset.layout.key for evalset in self.sets},
             analysis=self.study.analysis(),

@@ -16,6 +16,7 @@ from bench.corpus.settings import CorpusSettings
 from bench.corpus.sources import find_files, needs_download
 from bench.grid.costs import estimate, likely_vocabulary
 from bench.grid.expansion import corpus_points, training_points
+from bench.grid.job import Job
 from bench.grid.plan import corpus_recipes, load_sets, make_plan, naming
 from bench.grid.run import make_jobs, refusal
 from bench.grid.scheduler import local_capacity
@@ -60,10 +61,12 @@ def preview(
         return _summed(rows, study, notes)
     plan = make_plan(study, sets, recipes, out)
     jobs = make_jobs(plan, out, shard)
+    scored = out.manifest().sets if out.corpora() else {}
+    more_sets = any(entry.path not in scored for entry in absent)
     rows = [
         job.cell.settings
         | {"vocabulary": job.cell.vocabulary}
-        | {"state": "train" if job.needs_training() else "done" if job.is_done() else "score"}
+        | {"state": _state(job, more_sets)}
         | asdict(job.cost)
         for job in jobs
     ]
@@ -71,6 +74,12 @@ def preview(
     to_train = [job for job in jobs if job.needs_training()]
     summed.refusal = refusal(to_train, plan.cells, local_capacity())
     return summed
+
+
+def _state(job: Job, more_sets: bool) -> str:
+    if job.is_done() and not more_sets:
+        return "done"
+    return "score" if job.vectors.exists() else "train"
 
 
 def _is_long_work(recipe: CorpusRecipe, out: OutputFolder) -> bool:

@@ -88,6 +88,7 @@ class Study(Analysis):
 
     name: Annotated[str, Field(min_length=1, max_length=100)]
     notes: Annotated[list[str], BeforeValidator(_listed)] = []
+    source_notes: Annotated[list[str], BeforeValidator(_listed)] = []
     seeds: Axis[Annotated[Seed, Field(strict=True)]] = [1]
     evalsets: Axis[Annotated[SetFile, BeforeValidator(_as_set_file)]] = [
         SetFile(path="wordsim-ko"),

@@ -59,6 +59,7 @@ def load_study(
         )
     fields = {"name": path.stem, **_read_toml(path)}
     if sources and isinstance(corpus := fields.setdefault("corpus", {}), dict):
+        fields.pop("source_notes", None)
         corpus["sources"] = [
             entry if is_catalogued(entry) else str(Path(entry).expanduser().absolute())
             for entry in map(str, sources)

@@ -69,6 +69,11 @@ def test_blocks_are_united_and_repeats_run_once(folder):
     assert len(training_points(study)) == 7
 
 
+def test_other_sources_drop_what_a_study_says_of_its_own():
+    assert load_study("demo")[0].source_notes
+    assert not load_study("demo", sources=["mine.txt"])[0].source_notes
+
+
 def test_the_template_and_the_built_in_studies_load(tmp_path):
     for name in [*built_in_studies(), api.init(tmp_path / "new.toml")]:
         assert training_points(load_study(name)[0])

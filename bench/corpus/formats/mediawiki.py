@@ -11,13 +11,13 @@ _HIDDEN_LINK_NAMESPACES = {"-2", "6", "14"}
 
 
 def read_mediawiki(source: OpenSource) -> Iterator[Document]:
-    pages = _Pages(source)
+    pages, text = _Pages(source), source.text()
     try:
-        while block := source.stream.read(1 << 18):
+        while block := text.read(1 << 18):
             pages.parser.Parse(block)
             yield from pages.finished
             pages.finished.clear()
-        pages.parser.Parse(b"", True)
+        pages.parser.Parse("", True)
     except expat.ExpatError as error:
         raise source.error(f"the XML is truncated or corrupt: {error}") from error
     yield from pages.finished

@@ -1,0 +1,27 @@
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_api_example_runs(tmp_path, monkeypatch, without_workers):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    for cell in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(cell, names)
+    assert names["accuracy"].value[32] > names["accuracy"].value[2]
+    assert not names["comparison"].differences.empty
+    assert names["vectors"].vector_size == 32
+    assert list(tmp_path.glob("*.pdf"))
+
+
+def test_links_between_pages_lead_somewhere():
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("*/README.md")]
+    links = [
+        page.parent / target
+        for page in pages
+        for target in re.findall(r"\]\(([\w./-]+\.\w+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []

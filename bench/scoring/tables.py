@@ -3,7 +3,6 @@
 import csv
 import re
 import zipfile
-from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -100,8 +99,3 @@ def _sheet_rows(path: Path) -> list[Row]:
     if len(tables) > 1:
         raise KovecError(f"{path} has a table on several sheets ({', '.join(tables)}): keep one")
     return next(iter(tables.values()), [])
-
-
-def usual_width(rows: list[Row]) -> int:
-    widths = Counter(len(row.cells) for row in rows)
-    return max(widths, key=lambda width: (width >= 3, widths[width]))

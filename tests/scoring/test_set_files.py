@@ -48,6 +48,7 @@ QUESTION_FILES = {
     "semicolons": QUESTIONS.replace(" ", ";").replace(":;", ": "),
     "answer first": "정답 단어1 단어2 단어3\n"
     + re.sub(r"(\S+ \S+ \S+) (\S+)", r"\2 \1", QUESTIONS),
+    "numbered header": "국가1 수도1 국가2 수도2\n" + QUESTIONS,
     "header": "a b c d\n" + QUESTIONS,
     "title": "내 유추 검사 세트\n단어1 단어2 단어3 정답\n" + QUESTIONS,
     "title alone": "유추 세트\n" + QUESTIONS,
@@ -129,6 +130,7 @@ def test_xlsx(read, tmp_path, clean, rows):
         (QUESTIONS + "가 나 다 라 마\n", 6),
         ("가 나 다\n가 나 다 라\n마 바 사 아\n", 1),
         ("내 유추 검사 세트\n" + QUESTIONS, 1),
+        ("가 나 다 라\n마 바 사 아\na b c d\n자 차 카 타\n", 3),
         (QUESTIONS.replace("-은", "#NAME?"), 5),
     ],
 )
@@ -141,7 +143,7 @@ def test_a_malformed_row_is_an_error_with_its_line(read, text, line):
     ("text", "message"),
     [
         ("", "no items"),
-        ("word1,word2,score\n", "no items"),
+        ("word1,word2,score\n", "two words and a rating"),
         ("사과,배,7,5\n개,고양이,6,25\n", "several columns of numbers"),
         ("사과 배\n개 고양이\n", "two words and a rating"),
     ],
@@ -156,6 +158,12 @@ def test_another_encoding_needs_its_setting(read, encoding):
     with pytest.raises(KovecError, match=r"set\.csv is not UTF-8.*CP949.*encoding"):
         read(PAIRS, saved_as=encoding)
     assert read(PAIRS, saved_as=encoding, encoding=encoding) == read(PAIRS)
+
+
+@pytest.mark.parametrize("first", ["w1 w2 w3 w4", "a b c d", "word1 word2 word3 word4"])
+def test_a_question_that_only_looks_like_a_header_is_kept(read, first):
+    second = " ".join(reversed(first.split()))
+    assert len(read(f"{first}\n{second}\n가 나 다 라\n").words) == 3
 
 
 def test_an_edit_changes_the_key(read):

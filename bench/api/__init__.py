@@ -1,6 +1,7 @@
 """kovec from Python. Each command is a thin shell over one of these functions."""
 
 from bench.api.catalogues import fetch, sets
+from bench.api.looking import analogy, neighbors, word_map
 from bench.api.studies import CellsFailed, dry_run, init, prepare, run
 from bench.api.vectors import export, load_vectors, score
 from bench.corpus.prose import clean, tokenize
@@ -25,6 +26,7 @@ from bench.report.public import (
 __all__ = [
     "CellsFailed",
     "KovecError",
+    "analogy",
     "cache_usage",
     "claims",
     "clean",
@@ -38,6 +40,7 @@ __all__ = [
     "init",
     "items",
     "load_vectors",
+    "neighbors",
     "prepare",
     "prune_cache",
     "ranking",
@@ -51,4 +54,5 @@ __all__ = [
     "shared_scores",
     "status",
     "tokenize",
+    "word_map",
 ]

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from bench.cli.vectors import Format
+from bench.cli.options import Format, FormatOption, SetEncoding, VectorEncoding, values_after
+from bench.cli.printing import json_rows
 from bench.errors import KovecError
 
 if TYPE_CHECKING:
@@ -32,11 +33,9 @@ def compare(
             help="Names or files.  [default: all stored; for vector files, wordsim-ko analogy-ko]",
         ),
     ] = None,
-    format: Annotated[
-        Format | None, Option(help="gensim loads a pickle, which runs code: trust the files.")
-    ] = None,
-    encoding: Annotated[str, Option(help="Of test set files.")] = "utf-8",
-    vector_encoding: Annotated[str, Option(help="Of the vector files.")] = "utf-8",
+    format: FormatOption = None,
+    encoding: SetEncoding = "utf-8",
+    vector_encoding: VectorEncoding = "utf-8",
     flips: Annotated[int, Option(min=0, help="Flipped items to list, each way.")] = 5,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with every flipped item.")] = False,
 ) -> None:
@@ -47,9 +46,7 @@ def compare(
     from bench.report.terminal import print_comparison
     from bench.store.results import load_results
 
-    if more_sets and not sets:
-        raise KovecError(f"unexpected argument {more_sets[0]}: give test sets after --set")
-    sets = [*(sets or []), *(more_sets or [])]
+    sets = values_after("--set", sets, more_sets)
     if folders:
         comparison = compare_stored(load_results(folders), first, second, sets)
     elif is_run_folder(Path(first)) and is_run_folder(Path(second)):
@@ -61,10 +58,9 @@ def compare(
     if not as_json:
         print_comparison(comparison, Console(), flips)
         return
-    frames = {"differences": comparison.differences, "flipped": comparison.flipped}
     rows = {
-        name: frame.astype(object).where(frame.notna(), None).to_dict("records")
-        for name, frame in frames.items()
+        "differences": json_rows(comparison.differences),
+        "flipped": json_rows(comparison.flipped),
     }
     sides = {"first": comparison.first, "second": comparison.second}
     print(json.dumps(sides | rows, ensure_ascii=False, indent=1))

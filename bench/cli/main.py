@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from bench.cli import catalogues, compare, folders, report, studies, text, vectors
+from bench.cli import catalogues, compare, folders, looking, report, studies, text, vectors
 from bench.errors import KovecError
 from bench.progress import notice
 
@@ -20,12 +20,24 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for command in (studies.run, studies.init, studies.prepare, folders.status, report.report):
-    app.command()(command)
+# So that a word like -은 is not taken for an option.
+_TAKES_WORDS = {"ignore_unknown_options": True}
+
+app.command()(studies.run)
+app.command()(studies.init)
+app.command()(studies.prepare)
+app.command()(folders.status)
+app.command()(report.report)
 app.command()(compare.compare)
-app.command(context_settings={"allow_extra_args": True})(vectors.score)
-for command in (vectors.export, text.clean, text.tokenize, catalogues.fetch, catalogues.sets):
-    app.command()(command)
+app.command()(vectors.score)
+app.command()(vectors.export)
+app.command(context_settings=_TAKES_WORDS)(looking.neighbors)
+app.command(context_settings=_TAKES_WORDS)(looking.analogy)
+app.command("map", context_settings=_TAKES_WORDS)(looking.word_map)
+app.command()(text.clean)
+app.command()(text.tokenize)
+app.command()(catalogues.fetch)
+app.command()(catalogues.sets)
 app.command()(folders.cache)
 
 

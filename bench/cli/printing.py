@@ -3,16 +3,25 @@
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def output() -> Console:
     # A file or a pipe has no width to wrap to.
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 200
     return Console(markup=False, highlight=False, emoji=False, width=width)
+
+
+def json_rows(frame: "pd.DataFrame") -> list[dict[Any, Any]]:
+    """With None for NaN, which JSON lacks."""
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
 def print_table(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from bench.cli.options import values_after
 from bench.cli.printing import output, print_table
 from bench.errors import KovecError
 from bench.models.protocol import Engine
@@ -44,7 +45,7 @@ def run(
     """Prepare, train, score and report. Run it again to resume."""
     from bench import api
 
-    sources, share = _sources(source, more_sources), _shard(shard)
+    sources, share = values_after("--source", source, more_sources), _shard(shard)
     if dry_run:
         _print_preview(
             api.dry_run(study, out, sources=sources, engine=engine, threads=threads, shard=share)
@@ -82,20 +83,13 @@ def prepare(
     """Prepare a study's corpus and show its statistics."""
     from bench import api
 
-    for corpus in api.prepare(study, sources=_sources(source, more_sources)):
+    for corpus in api.prepare(study, sources=values_after("--source", source, more_sources)):
         names = ", ".join(source.name for source in corpus.sources)
         print(f"{names}: {corpus.settings['tokens']} tokens, {', '.join(corpus.analyser.values())}")
         counts = corpus.model_dump(include={"documents", "paragraphs", "sentences", "tokens"})
         counts |= {f"words at min_count {n}": corpus.vocabulary_size(n) for n in (1, 3, 10, 100)}
         counts |= {f"dropped: {reason}": count for reason, count in corpus.dropped.items()}
         print_table(["", "count"], ([name, f"{n:,}"] for name, n in counts.items()), ["count"])
-
-
-def _sources(named: list[str] | None, more: list[str] | None) -> list[str]:
-    """A shell expands `--source part-*` into one value and further arguments."""
-    if more and not named:
-        raise KovecError(f"unexpected argument {more[0]}: give a corpus with --source")
-    return [*(named or []), *(more or [])]
 
 
 def _shard(text: str | None) -> tuple[int, int] | None:

@@ -2,51 +2,45 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
-from bench.cli.printing import print_table
+from bench.cli.options import Format, FormatOption, SetEncoding, VectorEncoding, values_after
+from bench.cli.printing import json_rows, print_table
 from bench.corpus.settings import TokenForm
-from bench.errors import KovecError
 from bench.progress import notice
-
-Format = Literal["text", "binary", "gensim"]
 
 
 def score(
-    context: Context,
     vectors: Annotated[Path, Argument(help="A vector file, or a run as DIR/runs/RUN.")],
+    more_sets: Annotated[list[str] | None, Argument(hidden=True, metavar="SET")] = None,
     sets: Annotated[
         list[str] | None,
         Option("--set", help="Names or files.  [default: wordsim-ko analogy-ko]"),
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print a list of rows.")] = False,
     sections: Annotated[bool, Option("--sections", help="Score each analogy section.")] = False,
-    format: Annotated[
-        Format | None, Option(help="gensim loads a pickle, which runs code: trust the file.")
-    ] = None,
+    format: FormatOption = None,
     tokens: Annotated[
         TokenForm | None, Option(help="The vectors' token form, for notes on spelling.")
     ] = None,
-    encoding: Annotated[str, Option(help="Of the test sets, such as cp949.")] = "utf-8",
-    vector_encoding: Annotated[str, Option(help="Of the vector file.")] = "utf-8",
+    encoding: SetEncoding = "utf-8",
+    vector_encoding: VectorEncoding = "utf-8",
 ) -> None:
     """Score a run's vectors or anyone's."""
     from bench import api
 
-    if context.args and not sets:
-        raise KovecError(f"unexpected argument {context.args[0]}: give test sets after --set")
     frame = api.score(
         vectors,
-        [*sets, *context.args] if sets else ["wordsim-ko", "analogy-ko"],
+        values_after("--set", sets, more_sets) or ["wordsim-ko", "analogy-ko"],
         format=format,
         tokens=tokens,
         encoding=encoding,
         vector_encoding=vector_encoding,
         sections=sections,
     )
-    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    rows = json_rows(frame)
     if as_json:
         print(json.dumps(rows, ensure_ascii=False, indent=1))
         return

@@ -102,6 +102,19 @@ def test_from_a_dry_run_to_a_pruned_cache(kovec, tmp_path, monkeypatch):
     assert "vectors" not in kovec("cache --prune vectors")[1]
 
 
+def test_looking_at_vectors(kovec, tmp_path):
+    (tmp_path / "a.txt").write_text(VECTORS, "utf-8")
+    (tmp_path / "b.txt").write_text("-은 1 0\n-는 1 1\n", "utf-8")
+    assert kovec("analogy a.txt 남자 여자 왕")[1].split()[-1] == "여왕"
+    status, printed, said = kovec("neighbors a.txt b.txt -은")
+    assert (status, printed.split()[-2:]) == (0, ["0.707", "-는"])
+    assert "a.txt: -은 is not in the vocabulary" in said
+    assert kovec("neighbors a.txt 여앙")[2].endswith("near spellings: 여왕\n")
+    assert kovec("map a.txt 왕:여왕 남자 --out m.svg")[0] == 0
+    assert "<svg" in (tmp_path / "m.svg").read_text("utf-8")
+    assert "exists already" in kovec("map a.txt 왕:여왕 남자 --out m.svg")[2]
+
+
 def test_sets_lists_sources_licences_and_flaws(kovec):
     printed = " ".join(kovec("sets")[1].split())
     for expected in ("kats: 4,620", "model-labelled", "licence none stated", "2 are duplicates"):

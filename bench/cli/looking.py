@@ -1,0 +1,98 @@
+"""kovec neighbors, analogy and map."""
+
+from collections.abc import Callable
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from bench.atomic import atomic_file
+from bench.cli.options import FormatOption, SetEncoding, VectorEncoding
+from bench.cli.printing import print_table
+from bench.errors import KovecError
+from bench.progress import notice
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from gensim.models import KeyedVectors
+
+Top = Annotated[int, Option(min=1, help="How many words to show.")]
+SEVERAL = "Vector files or runs as DIR/runs/RUN, shown side by side."
+
+
+def neighbors(
+    vectors: Annotated[list[Path], Argument(help=SEVERAL)],
+    word: str,
+    top: Top = 10,
+    format: FormatOption = None,
+    vector_encoding: VectorEncoding = "utf-8",
+) -> None:
+    """Show the words nearest to a word."""
+    from bench import api
+
+    _side_by_side(vectors, format, vector_encoding, lambda one: api.neighbors(one, word, top))
+
+
+def analogy(
+    vectors: Annotated[list[Path], Argument(help=SEVERAL)],
+    a: str,
+    b: str,
+    c: str,
+    top: Top = 10,
+    format: FormatOption = None,
+    vector_encoding: VectorEncoding = "utf-8",
+) -> None:
+    """Show the best answers to: A is to B as C is to what?"""
+    from bench import api
+
+    _side_by_side(vectors, format, vector_encoding, lambda one: api.analogy(one, a, b, c, top))
+
+
+def word_map(
+    vectors: Annotated[Path, Argument(help="A vector file, or a run as DIR/runs/RUN.")],
+    words: Annotated[list[str] | None, Argument(help="Words, or pairs as 한국:서울.")] = None,
+    section: Annotated[str | None, Option(help="A section's name, or part of it.")] = None,
+    evalset: Annotated[str, Option("--set", help="The section's analogy set.")] = "analogy-ko",
+    out: Annotated[Path, Option(help="A new .png, .svg or .pdf file.")] = Path("map.png"),
+    format: FormatOption = None,
+    encoding: SetEncoding = "utf-8",
+    vector_encoding: VectorEncoding = "utf-8",
+) -> None:
+    """Draw words or an analogy section in two dimensions."""
+    from bench import api
+    from bench.report.figures.style import FORMATS, render
+
+    if (suffix := out.suffix.lower().lstrip(".")) not in FORMATS:
+        raise KovecError(f"--out: {out} must end in .png, .svg or .pdf")
+    if out.exists():
+        raise KovecError(f"{out} exists already: give another name with --out")
+    loaded = api.load_vectors(vectors, format, vector_encoding)
+    figure = api.word_map(loaded, words or [], evalset=evalset, section=section, encoding=encoding)
+    with atomic_file(out) as staged:
+        staged.write_bytes(render(figure, suffix))
+    notice(f"Wrote {out}")
+
+
+def _side_by_side(
+    sources: list[Path],
+    format: FormatOption,
+    encoding: str,
+    ask: Callable[["KeyedVectors"], "pd.DataFrame"],
+) -> None:
+    from bench import api
+
+    columns, unknown = [], []
+    for source in sources:
+        vectors = api.load_vectors(source, format, encoding)
+        try:
+            rows = ask(vectors).itertuples()
+            columns.append([f"{row.cosine:6.3f} {row.word}" for row in rows])
+        except KovecError as error:
+            columns.append([])
+            unknown.append(f"{source}: {error}")
+    if len(unknown) == len(sources):
+        raise KovecError("\n".join(unknown))
+    print_table(list(map(str, sources)), zip_longest(*columns, fillvalue=""))
+    for message in unknown:
+        notice(message)

@@ -1,0 +1,21 @@
+"""Options that several commands share."""
+
+from typing import Annotated, Literal
+
+from typer import Option
+
+from bench.errors import KovecError
+
+Format = Literal["text", "binary", "gensim"]
+FormatOption = Annotated[
+    Format | None, Option(help="gensim loads a pickle, which runs code: trust the file.")
+]
+SetEncoding = Annotated[str, Option(help="Of test set files, such as cp949.")]
+VectorEncoding = Annotated[str, Option(help="Of vector files.")]
+
+
+def values_after(option: str, named: list[str] | None, more: list[str] | None) -> list[str]:
+    """`--set a b`, or a glob that the shell expanded, arrives as one value and more arguments."""
+    if more and not named:
+        raise KovecError(f"unexpected argument {more[0]}: is {option} missing before it?")
+    return [*(named or []), *(more or [])]

@@ -1,5 +1,6 @@
 """Progress and notices, on standard error."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -36,7 +37,8 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
         TextColumn("{task.fields[detail]}", markup=False),
         console=console,
         transient=True,
-        redirect_stdout=False,
+        # Only output that goes to the terminal too has to be printed above the bar.
+        redirect_stdout=sys.stdout.isatty(),
         disable=not console.is_terminal,
     )
     task = bar.add_task(title, total=1, detail="")

@@ -43,11 +43,12 @@ def find_files(entry: str, base: Path = Path()) -> list[Path]:
     path = base / Path(entry).expanduser()
     if path.is_file():
         return [path]
-    # Path.glob refuses absolute patterns.
-    pattern = str(Path(entry).expanduser())
-    matches = glob.glob(pattern, root_dir=base, recursive=True)  # noqa: PTH207
+    # The folders that exist are taken as they are spelled, even with [ ] in their names.
+    root = next((folder for folder in path.parents if folder.is_dir()), path.parent)
+    # Path.glob would match hidden files.
+    matches = glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
     files: set[Path] = set()
-    for match in [path] if path.is_dir() else [base / name for name in matches]:
+    for match in [path] if path.is_dir() else [root / name for name in matches]:
         inside = (file for file in match.rglob("*") if not _is_hidden(file.relative_to(match)))
         files.update(inside if match.is_dir() else [match])
     found = sorted(f for f in files if f.is_file() and not _DUMP_COMPANION.search(f.name))

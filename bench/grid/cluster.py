@@ -62,7 +62,11 @@ class Cluster:
             versions(),
             key=f"cell-{job.cell.run}-{uuid.uuid4().hex[:8]}",
             priority=job.cost.seconds,
-            resources={"kovec_threads": job.threads, "kovec_memory": job.cost.memory},
+            # A cell that is only to be scored needs less than its training, and must find a worker.
+            resources={
+                "kovec_threads": min(job.threads, self.largest.cores),
+                "kovec_memory": min(job.cost.memory, self.largest.memory),
+            },
         )
         return _Submitted(future)
 

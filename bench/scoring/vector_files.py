@@ -105,9 +105,10 @@ def _text_rows(path: Path, stream: io.BufferedReader, encoding: str) -> Iterator
             )
         try:
             with np.errstate(over="ignore"):
-                yield f"line {number}", word, np.array(cells, np.float32)
+                row = np.array(cells, np.float32)
         except ValueError as error:
             raise KovecError(f"{path}, line {number}: {error}") from error
+        yield f"line {number}", word, row
         found += 1
     if expected not in (None, found):
         raise KovecError(f"{path}, line {first[0]}: the header says {expected} words, not {found}")

@@ -207,7 +207,7 @@ def test_folders_and_globs_skip_hidden_files_and_a_dumps_index(tmp_path):
     }.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
-    assert list(clean(folder)) == list(clean(tmp_path / "text*" / "*")) == PROSE
+    assert list(clean(folder)) == list(clean(folder / "*" / "wiki_*")) == PROSE
 
 
 def test_duplicate_paragraphs_can_be_dropped(tmp_path):

@@ -103,6 +103,31 @@ def test_without_kept_vectors_only_scores_stay(run, folder):
         api.load_vectors(folder / "out" / "runs" / run.scores.run[0])
 
 
+def test_a_native_cell_resumes_from_its_last_epoch(run, folder, monkeypatch):
+    from bench.models.native import trainer
+
+    train_epoch, epochs = trainer._train_epoch, []
+
+    def dying_once(schedule, weights, epoch, progress):
+        epochs.append(epoch)
+        if epochs == [0, 1, 2]:
+            raise KeyboardInterrupt
+        train_epoch(schedule, weights, epoch, progress)
+
+    monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(trainer, "_train_epoch", dying_once)
+    native = {"grid": "epochs = 4", "options": {"engine": "native"}}
+    with pytest.raises(KeyboardInterrupt):
+        run(**native)
+    run(**native)
+    assert epochs == [0, 1, 2, 2, 3]
+    assert set(run.scores.engine) == {"native"}
+    resumed = np.array(api.load_vectors("out").vectors)
+    monkeypatch.setenv("KOVEC_CACHE", str(folder / "another-cache"))
+    run("unbroken", **native)
+    assert np.array_equal(resumed, api.load_vectors("unbroken").vectors)
+
+
 def test_shards_share_the_cells_out_and_merge(run):
     grid = "window = [2, 3, 4]\nepochs = [1, 2]"
     work = [run(f"shard-{n}", {"shard": (n, 2)}, grid=grid)["train"] for n in (1, 2)]

@@ -37,6 +37,14 @@ def test_an_unknown_word_is_never_taken_for_another(typed, message):
         find_word(typed, LEMMAS)
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_map_draws_hangul_in_its_title(tmp_path):
+    (tmp_path / "q.txt").write_text(": 수도\n가 나 다 라\n", "utf-8")
+    vectors = keyed_vectors(list("가나다라"), np.eye(4, dtype=np.float32))
+    api.word_map(vectors, evalset=str(tmp_path / "q.txt"), section="수도").savefig(tmp_path / "m")
+    assert (tmp_path / "m.png").is_file()
+
+
 def test_a_map_of_a_section_keeps_distances_and_counts_its_pairs():
     words = ["몽골", "울란바토르", "체코", "프라하", "네팔"]
     angles = np.array([0, 1, 2, 3.5, 5])

@@ -4,6 +4,7 @@ import sys
 
 import matplotlib
 import pytest
+from matplotlib.image import imread
 from matplotlib.text import Text
 
 from bench.analysis.summary import Summary
@@ -109,3 +110,12 @@ def test_the_report_needs_neither_pyplot_nor_gensim():
     heavy = "{'matplotlib.pyplot', 'gensim'} & set(sys.modules)"
     script = f"import sys, bench.report.write, bench.report.terminal; assert not {heavy}"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_long_hangul_labels_stay_inside_the_picture():
+    with style.house_style():
+        figure = style.new_figure(style.TWO_COLUMNS, 1)
+        figure.add_subplot().set_yticks([0], ["[G04] 자동사에서 파생된 사동사, 그리고 (20쌍)"])
+        picture = imread(io.BytesIO(style.render(style.finish(figure), "png")))
+    first_ink = (picture[:, :, 0] < 0.9).any(axis=0).argmax()
+    assert 8 <= first_ink <= 30

@@ -69,6 +69,8 @@ STYLE: dict[Any, Any] = {
     "ytick.labelsize": 6.5,
     # A dollar sign in a user's name is no formula.
     "text.parse_math": False,
+    # Hinting changes a text's width with the resolution, and the layout is made only once.
+    "text.hinting": "no_hinting",
     "savefig.dpi": 300,
     # The same results give the same bytes.
     "svg.hashsalt": "kovec",

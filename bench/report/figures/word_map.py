@@ -34,7 +34,7 @@ def draw_word_map(
         axes.set_aspect("equal", adjustable="datalim")
         axes.margins(0.1)
         axes.set(
-            title=title,
+            title=" ",
             xlabel=f"Component 1 ({shares[0]:.0%} of the variance)",
             ylabel=f"Component 2 ({shares[1]:.0%})",
         )
@@ -42,6 +42,7 @@ def draw_word_map(
         spots = axes.transData.transform(points) * 72 / figure.dpi
         for word, point, offset in zip(words, points, _label_offsets(words, spots), strict=True):
             axes.annotate(word, point, offset, textcoords="offset points", ha="center", va="center")
+        axes.set_title(title)  # Only now, since `finish` gives it a font with Hangul.
         return style.finish(figure)
 
 

@@ -51,10 +51,10 @@ def plain_shared(inputs, outputs, contexts, words):
     for tile in filter(None, tiles):
         for first in range(0, len(contexts), updates.BLOCK):
             block = contexts[first : first + updates.BLOCK]
-            hidden, old = inputs[block], outputs[tile]
-            errors = error(hidden @ old.T, np.equal(tile, words[0]))
-            outputs[tile] += errors.T @ hidden
-            np.add.at(inputs, block, errors @ old)
+            for context, hidden in zip(block, inputs[block], strict=True):
+                errors = error(outputs[tile] @ hidden, np.equal(tile, words[0]))
+                inputs[context] += errors @ outputs[tile]
+                outputs[tile] += np.outer(errors, hidden)
 
 
 LOOPS = {

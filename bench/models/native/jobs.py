@@ -10,8 +10,8 @@ from bench.models.native.windows import Steps, Text, plan_steps
 from bench.models.protocol import FINAL_LEARNING_RATE, TrainingSettings
 
 # The most pairs that one draw of negatives serves in `native-shared`. A window with more context
-# words is cut into several steps. A multiple of updates.BLOCK is fastest.
-MAX_PAIRS_PER_DRAW = 32
+# words is cut into several steps. More would shift scores at wide windows: see docs/engines.md.
+MAX_PAIRS_PER_DRAW = 8
 
 # The learning rate falls from job to job, so a job is at most as long as gensim's.
 _MAX_JOB_TOKENS = 10_000

@@ -10,6 +10,7 @@ run time. The IR names no instruction set; LLVM lowers it for the CPU at hand.
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
+from itertools import combinations
 from typing import Any
 
 from llvmlite import ir
@@ -147,8 +148,8 @@ def update_and_score(
 ) -> None:
     """Update one tile, then score another, in a single pass. Either may have no rows.
 
-    `updated` is (inputs, sinks, outputs), with errors[i, o] read from `scores`. It adds
-    errors[i, o] * inputs[i] to outputs[o], and errors[i, o] * the old outputs[o] to sinks[i].
+    `updated` is (inputs, sinks, outputs), with errors[i, o] read from `scores`. For each input in
+    turn, it adds errors[i, o] * outputs[o] to sinks[i] and errors[i, o] * inputs[i] to outputs[o].
     `scored` is (inputs, outputs). It overwrites scores[i, o] with inputs[i] . outputs[o].
     """
     inputs, sinks, outputs = updated
@@ -164,12 +165,12 @@ def update_and_score(
             values = [emit.load(row, column) for row in inputs]
             changes = [zero] * len(inputs)
             for o, row in enumerate(outputs):
-                new = old = emit.load(row, column)
+                output = emit.load(row, column)
                 for i, value in enumerate(values):
                     error = held[o] if held else emit.load_splat(scores, i * SCORE_LANES + o)
-                    changes[i] = emit.fma(error, old, changes[i])
-                    new = emit.fma(error, value, new)
-                emit.store(new, row, column)
+                    changes[i] = emit.fma(error, output, changes[i])
+                    output = emit.fma(error, value, output)
+                emit.store(output, row, column)
             for change, row in zip(changes, sinks, strict=True):
                 emit.add_to(row, column, change)
 
@@ -184,19 +185,45 @@ def update_and_score(
 
 @_kernel
 def scores_to_errors(
-    emit: _Emitter, scores: ir.Value, first_label: ir.Value, live: ir.Value, rate: ir.Value
+    emit: _Emitter,
+    scores: ir.Value,
+    inputs: _Values,
+    first_label: ir.Value,
+    live: ir.Value,
+    rate: ir.Value,
+    width: ir.Value,
 ) -> None:
-    """Turn one input's scores into rate * (label - sigmoid(score)). Later labels are 0.
+    """Turn the scores of up to four inputs into rate * (label - sigmoid). Later labels are 0.
 
-    The error is 0 beyond ±MAX_EXP, and in all but the first `live` lanes.
+    The error is 0 beyond ±MAX_EXP, and in all but the first `live` lanes. The inputs were scored
+    at once, but are trained in turn: input j adds error * inputs[j] to an output, which raises
+    a later input's score by error * (inputs[j] . inputs[i]).
     """
-    score = emit.load(scores, 0, SCORE_LANES)
-    floats, lanes = score.type, ir.VectorType(_INT, SCORE_LANES)(list(range(SCORE_LANES)))
+    pairs = list(combinations(range(len(inputs)), 2))
+    if pairs:
+        zero = ir.VectorType(_FLOAT, emit.lanes)(None)
+        sums = [cgutils.alloca_once_value(emit.ir, zero) for _ in range(TILE_OUTPUTS)]
+        with emit.columns(width, ()) as columns:
+            for column in columns:
+                values = [emit.load(row, column) for row in inputs]
+                for (j, i), cell in zip(pairs, sums, strict=False):
+                    emit.ir.store(emit.fma(values[j], values[i], emit.ir.load(cell)), cell)
+        overlaps = emit.totals([emit.ir.load(cell) for cell in sums])
+    floats = ir.VectorType(_FLOAT, SCORE_LANES)
+    lanes = ir.VectorType(_INT, SCORE_LANES)(list(range(SCORE_LANES)))
     labels = emit.ir.insert_element(floats(None), first_label, _INT(0))
-    error = emit.ir.fmul(emit.ir.fsub(labels, emit.sigmoid(score)), emit.splat(rate, SCORE_LANES))
     is_live = emit.ir.icmp_signed("<", lanes, emit.splat(emit.ir.trunc(live, _INT), SCORE_LANES))
-    in_range = emit.ir.fcmp_ordered("<", emit.ir.fmul(score, score), floats(MAX_EXP**2))
-    emit.store(emit.ir.select(emit.ir.and_(is_live, in_range), error, floats(None)), scores, 0)
+    errors: list[ir.Value] = []
+    for i in range(len(inputs)):
+        score = emit.load(scores, i * SCORE_LANES, SCORE_LANES)
+        for j, earlier in enumerate(errors):
+            overlap = emit.shuffle(overlaps, overlaps, [pairs.index((j, i))] * SCORE_LANES)
+            score = emit.fma(earlier, overlap, score)
+        miss = emit.ir.fsub(labels, emit.sigmoid(score))
+        error = emit.ir.fmul(miss, emit.splat(rate, SCORE_LANES))
+        in_range = emit.ir.fcmp_ordered("<", emit.ir.fmul(score, score), floats(MAX_EXP**2))
+        errors.append(emit.ir.select(emit.ir.and_(is_live, in_range), error, floats(None)))
+        emit.store(errors[i], scores, i * SCORE_LANES)
 
 
 @_kernel

@@ -28,8 +28,7 @@ from bench.models.native.windows import Steps
 # Rows of scratch space that a loop needs, each as wide as the weights and zero at first. The last
 # two hold a block's errors, even at the smallest width.
 SCRATCH_ROWS = 4
-# Context words that `shared_skipgram` scores before it updates. Four fill the registers, and an
-# update is never more than four pairs stale, so wide windows are as stable as narrow ones.
+# Context words that `shared_skipgram` takes in one pass. Four fill the registers.
 BLOCK = 4
 _ERROR_BYTES = 4 * SCORE_LANES
 
@@ -57,7 +56,7 @@ def skipgram(
             tile = six_rows(outputs, words, start)
             ahead = prepend(coming_context, coming_outputs(outputs, steps, step + 3, start))
             update_and_score(errors, held_back, ((hidden,), tile), width, ahead)
-            scores_to_errors(errors, np.float32(start == 0), live, rate)
+            scores_to_errors(errors, (hidden,), np.float32(start == 0), live, rate, width)
             if start == 0 and following < len(words):
                 # Every tile of a pair must see the context word as it was before the first.
                 scale_row(copy, context, 1, width)
@@ -112,8 +111,7 @@ def _train_block(
     if len(contexts) > 2:
         rest = errors + 2 * _ERROR_BYTES
         update_and_score(rest, NO_UPDATE, (contexts[2:], tile), width, ahead[3:5])
-    for i in range(len(contexts)):
-        scores_to_errors(errors + i * _ERROR_BYTES, label, live, rate)
+    scores_to_errors(errors, contexts, label, live, rate, width)
     update_and_score(errors, (contexts, contexts, tile), NO_SCORE, width, ahead[5:])
 
 
@@ -136,7 +134,7 @@ def cbow(
             live, following = cut_tile(words, start)
             tile = six_rows(outputs, words, start)
             update_and_score(errors, NO_UPDATE, ((mean,), tile), width, ahead[3:4])
-            scores_to_errors(errors, np.float32(start == 0), live, rate)
+            scores_to_errors(errors, (mean,), np.float32(start == 0), live, rate, width)
             update_and_score(errors, ((mean,), (correction,), tile), NO_SCORE, width, ahead[4:])
             start = following
         add_to_each(inputs, contexts, correction, ahead[:2])

@@ -35,7 +35,7 @@ def test_kills_in_every_stage_end_in_the_scores_of_an_unbroken_run(
         return any(float(path.read_text() or 0) > 0 for path in out.glob(".running/*.progress"))
 
     stages = [
-        (signal.SIGKILL, 0.5, lambda: list(cache.glob("corpora/*/*/ids.int32"))),
+        (signal.SIGKILL, 0.2, lambda: list(cache.glob("corpora/*/*/ids.int32"))),
         (signal.SIGINT, 0.3, lambda: descendants(process.pid, "loky_posix")),
         (signal.SIGTERM, 0.5, lambda: descendants(process.pid, "bench.grid.worker")),
         (signal.SIGINT, 0.3, training),
@@ -50,7 +50,8 @@ def test_kills_in_every_stage_end_in_the_scores_of_an_unbroken_run(
         # Ctrl-C goes to the whole group, and a kill to the parent alone.
         (os.killpg if kill == signal.SIGINT else os.kill)(process.pid, kill)
         wait_for(lambda children=children: all_gone(children), seconds=20)
-        assert "Traceback" not in process.communicate()[1]
+        errors = process.communicate()[1]
+        assert "Traceback" not in errors, errors
         assert process.returncode != 0
     assert set(api.status(out).state) <= {"done", "waiting"}
     process = start("run", study, "--out", out)

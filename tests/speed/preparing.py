@@ -1,4 +1,4 @@
-"""Preparing a corpus against a plain loop over KoNLPy's Mecab.morphs, and memory by size.
+"""Preparing a corpus against a plain loop over KoNLPy's Mecab.morphs, and memory for each file.
 
 python -m tests.speed.preparing time FILE...
 python -m tests.speed.preparing memory FILE...
@@ -70,11 +70,11 @@ def compare_memory(paths):
             time.sleep(0.05)
 
     threading.Thread(target=sample, daemon=True).start()
-    for times in (1, 10):
+    for path in paths:
         peaks.clear()
-        corpus = prepare(paths * times)
+        corpus = prepare([path])
         sizes = ", ".join(f"{role} {peak / 1e6:.0f} MB" for role, peak in peaks.items())
-        print(f"{times} x: {corpus.tokens:,} tokens; peak resident memory: {sizes}")
+        print(f"{path.name}: {corpus.tokens:,} tokens; peak resident memory: {sizes}")
 
 
 if __name__ == "__main__":

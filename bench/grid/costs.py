@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 # Nanoseconds on one Zen 3 core for each update of a pair of rows: a fixed part, and a part for
-# each dimension.
-_NANOSECONDS = {"gensim": (110, 0.65), "native": (8, 0.11), "native-shared": (4, 0.04)}
+# each dimension. Fitted to the speed table in docs/engines.md.
+_NANOSECONDS = {"gensim": (220, 0.65), "native": (5, 0.3), "native-shared": (5, 0.145)}
 _SENTENCE_TOKENS, _PARAGRAPH_TOKENS = 26, 62
 # The share of Wikipedia's lemma tokens that subsampling keeps at 1e-3.
 _KEPT = 0.66
@@ -36,7 +36,7 @@ def estimate(settings: Mapping[str, Any], tokens: float, vocabulary: int) -> Cos
     if settings["model"] == "skipgram":
         updates = context * targets
     else:
-        updates, engine = 0.6 * context + 1.5 * targets, engine.removesuffix("-shared")
+        updates, engine = 0.4 * context + 1.1 * targets, engine.removesuffix("-shared")
     fixed, per_dimension = _NANOSECONDS[engine]
     nanoseconds = tokens * kept * settings["epochs"] * updates * (fixed + per_dimension * size)
     matrix = vocabulary * (size + -size % 16) * 4

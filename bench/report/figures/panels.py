@@ -50,8 +50,10 @@ def score_panels(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
     figure = _draw(summary, points, ranking.places[0].variant, label, say)
     keys: list[Artist] = []
     if len(points) > 1:
+        # Or a ring below other points would look like a mistake.
+        outscored = any(point.value > ranking.places[0].score.value for point in points.values())
         keys = [
-            style.key(say.term("best"), **style.RING),
+            style.key(say("key_best_covered") if outscored else say.term("best"), **style.RING),
             style.key(tied_label([ranking], say), marker="o", color=style.GREY),
             style.key(say("key_below"), marker="o", color=style.GREY, markerfacecolor="white"),
         ]

@@ -24,7 +24,6 @@ Sources = Annotated[
     ),
 ]
 
-_ALWAYS_SHOWN = ("model", "vector_size", "window", "min_count")
 _NOT_SETTINGS = ("vocabulary", "state", "seconds", "memory", "disk")
 
 
@@ -108,11 +107,13 @@ def _print_results(results: "Results", folder: Path) -> None:
 
 
 def _print_preview(preview: "Preview") -> None:
+    from bench.grid.run import ALWAYS_NAMED
+
     cells = preview.cells
     settings = [
         name
         for name in cells
-        if name in _ALWAYS_SHOWN
+        if name in ALWAYS_NAMED
         or (name not in _NOT_SETTINGS and cells[name].nunique(dropna=False) > 1)
     ]
     rows = [

@@ -17,7 +17,7 @@ from bench.progress import duration, file_size, notice, progress_bar
 from bench.store.folder import OutputFolder
 from bench.store.records import Cell
 
-_ALWAYS_NAMED = ("model", "vector_size", "window", "min_count")
+ALWAYS_NAMED = ("model", "vector_size", "window", "min_count")
 
 
 def make_jobs(plan: Plan, out: OutputFolder, shard: tuple[int, int] | None = None) -> list[Job]:
@@ -47,7 +47,7 @@ def make_jobs(plan: Plan, out: OutputFolder, shard: tuple[int, int] | None = Non
 
 def describe(cells: list[Cell]) -> dict[str, str]:
     """By run, the settings that tell each cell from the others."""
-    named = set(_ALWAYS_NAMED) | {
+    named = set(ALWAYS_NAMED) | {
         name
         for cell in cells
         for name, value in cell.settings.items()

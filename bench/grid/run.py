@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from bench.analysis.variants import varying
 from bench.errors import KovecError
 from bench.grid.costs import estimate
 from bench.grid.job import Job
@@ -47,12 +48,7 @@ def make_jobs(plan: Plan, out: OutputFolder, shard: tuple[int, int] | None = Non
 
 def describe(cells: list[Cell]) -> dict[str, str]:
     """By run, the settings that tell each cell from the others."""
-    named = set(ALWAYS_NAMED) | {
-        name
-        for cell in cells
-        for name, value in cell.settings.items()
-        if cells[0].settings.get(name) != value
-    }
+    named = {*ALWAYS_NAMED, *varying([cell.settings for cell in cells])}
     return {
         cell.run: " ".join(
             str(value) if name == "model" else f"{name}={value}"

@@ -15,7 +15,7 @@ from bench.keys import KEY_LENGTH
 from bench.locations import cache_folder
 from bench.progress import notice
 
-Shelf = Literal["downloads", "corpora", "vectors"]
+Shelf = Literal["downloads", "corpora", "matrices", "texts", "vectors"]
 SHELVES: tuple[Shelf, ...] = get_args(Shelf)
 
 # Lists an entry's files. It marks the entry as whole, and as kovec's to delete.

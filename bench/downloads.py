@@ -1,5 +1,6 @@
 """Downloading a file into the cache, or finding it in the mirror."""
 
+import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ TIMEOUT_SECONDS = 60
 @dataclass(frozen=True)
 class Download:
     url: str
-    # As "sha256:...".
+    # As "sha256:...", or "git:..." for the id of a git blob.
     checksum: str
 
     @property
@@ -55,6 +56,9 @@ class Download:
 
     def _matches(self, path: Path) -> bool:
         algorithm, _, digest = self.checksum.partition(":")
+        if algorithm == "git":
+            content = path.read_bytes()
+            return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest() == digest
         return file_digest(path, algorithm) == digest
 
     def _download(self, folder: Path) -> None:
@@ -64,11 +68,11 @@ class Download:
                 progressbar=_PoochProgress(advance), headers=HEADERS, timeout=TIMEOUT_SECONDS
             )
             try:
-                pooch.retrieve(self.url, self.checksum, self.name, folder, downloader=downloader)
+                pooch.retrieve(self.url, None, self.name, folder, downloader=downloader)
             except requests.RequestException as error:
                 raise unreachable(self.url, error) from error
-            except ValueError as error:
-                raise KovecError(f"{self.url} fails its checksum, {self.checksum}") from error
+        if not self._matches(folder / self.name):
+            raise KovecError(f"{self.url} fails its checksum, {self.checksum}")
 
 
 def mirrored_files(pattern: str) -> list[Path]:

@@ -1,8 +1,16 @@
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_blas_thread():
+    """As in a worker. On a busy machine, BLAS's threads wait on each other for seconds."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(autouse=True)

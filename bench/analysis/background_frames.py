@@ -58,6 +58,8 @@ def error_frame(summary: Summary, ranking: Ranking) -> pd.DataFrame:
     layout = summary.results.sets[ranking.evalset]
     outcomes = [place.variant.outcomes(ranking.evalset)[0] for place in ranking.places[:1]]
     rows = [row for outcome in outcomes for row in error_rows(layout, outcome, TYPICAL_ERRORS)]
+    if layout.kind == "task":
+        return frame_of(rows, ["label", "answer", "times"])
     if layout.kind == "analogy":
         return frame_of(rows, ["section", "item", "words", "answer", "times"])
     return frame_of(rows, ["item", "words", "rating", "cosine"])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bench.analysis.evidence import Evidence
 from bench.analysis.metrics import NoFigure
 from bench.analysis.spec import POSITIONS, Claim
-from bench.analysis.variants import Variant, is_number, levels_of, matched_pairs, show_level
+from bench.analysis.variants import Pair, Variant, is_number, levels_of, matched_pairs, show_level
 from bench.store.records import Setting
 
 
@@ -15,6 +15,14 @@ class Contrast:
     against: str
     # Each list holds variants that differ in the claim's setting alone.
     cells: list[list[Variant]]
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return [(first, second) for first, second in self.cells]
+
+
+def variants_of(contrasts: list[Contrast]) -> list[Variant]:
+    return list(dict.fromkeys(v for one in contrasts for cells in one.cells for v in cells))
 
 
 def contrasts_of(evidence: Evidence, claim: Claim) -> list[Contrast] | NoFigure:

@@ -4,13 +4,19 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
-from bench.analysis.claim_cells import Contrast, contrasts_of, doubling_series, unfinished
+from bench.analysis.claim_cells import (
+    Contrast,
+    contrasts_of,
+    doubling_series,
+    unfinished,
+    variants_of,
+)
 from bench.analysis.evidence import Evidence
 from bench.analysis.metrics import Meter, NoFigure
 from bench.analysis.notes import notes_on
 from bench.analysis.spec import TIME, Claim
 from bench.analysis.timing import log_doublings, log_ratios, time_estimate
-from bench.analysis.variants import Variant
+from bench.analysis.variants import Pair, Variant
 from bench.stats.estimates import ALPHA, Estimate
 
 Verdict = Literal["supported", "contradicted", "undecided"]
@@ -45,7 +51,9 @@ def judge_claims(evidence: Evidence) -> list[Judgement]:
     judgements: list[Judgement] = []
     for analysis in evidence.analyses:
         for claim in analysis.claims:
-            margin = claim.margin or analysis.margins.of(claim.metric)
+            margin = claim.margin or analysis.margins.of(
+                claim.metric, evidence.results.sets.get(claim.evalset or "")
+            )
             if not any((one.claim, one.margin) == (claim, margin) for one in judgements):
                 judgements.append(_judge(evidence, claim, margin))
     return judgements
@@ -53,18 +61,17 @@ def judge_claims(evidence: Evidence) -> list[Judgement]:
 
 def _judge(evidence: Evidence, claim: Claim, margin: float) -> Judgement:
     judgement = Judgement(claim, margin)
-    find = doubling_series if claim.expect == "per-doubling" else contrasts_of
-    contrasts = _unmeasurable(evidence, claim) or find(evidence, claim)
-    if isinstance(contrasts, NoFigure):
-        judgement.note = contrasts.reason
-        return judgement
-    variants = list(dict.fromkeys(v for one in contrasts for cells in one.cells for v in cells))
-    # Judging on the cells that happened to finish would be judging another claim.
-    if reason := unfinished(variants, claim.evalset):
-        judgement.note = reason
-        return judgement
-    for contrast in contrasts:
-        estimate = _estimate(evidence, claim, contrast)
+    sides = []
+    for side in filter(None, [claim, claim.subtracted()]):
+        if isinstance(found := _finished_contrasts(evidence, side), NoFigure):
+            return Judgement(claim, margin, note=found.reason)
+        sides.append(found)
+    contrasts = sides[0]
+    if len({tuple((one.level, one.against) for one in side) for side in sides}) > 1:
+        return Judgement(claim, margin, note=f"`minus` has other levels of {claim.setting}")
+    variants = variants_of([contrast for side in sides for contrast in side])
+    for contrast, *there in zip(*sides, strict=True):
+        estimate = _estimate(evidence, claim, contrast, there, variants)
         if isinstance(estimate, NoFigure):
             return Judgement(claim, margin, note=estimate.reason)
         # Bonferroni's intervals hold together, so any one of them may decide the claim.
@@ -80,9 +87,22 @@ def _judge(evidence: Evidence, claim: Claim, margin: float) -> Judgement:
         )
     combine = _peak_verdict if claim.expect == "peak" else _joint_verdict
     judgement.verdict = combine(judgement.findings)
-    judgement.one_seed = any(len(variant.runs) == 1 for variant in variants)
-    judgement.note = "; ".join(notes_on(variants, claim.evalset)) if claim.evalset else ""
+    seeded = [variant for variant in variants if "seed" in variant.runs[0].cell.settings]
+    judgement.one_seed = any(len(variant.runs) == 1 for variant in seeded)
+    if claim.evalset:
+        among = evidence.covered_in_every_form(variants, claim.evalset)
+        judgement.note = "; ".join(notes_on(variants, claim.evalset, among))
     return judgement
+
+
+def _finished_contrasts(evidence: Evidence, claim: Claim) -> list[Contrast] | NoFigure:
+    find = doubling_series if claim.expect == "per-doubling" else contrasts_of
+    contrasts = _unmeasurable(evidence, claim) or find(evidence, claim)
+    if isinstance(contrasts, NoFigure):
+        return contrasts
+    # Judging on the cells that happened to finish would be judging another claim.
+    reason = unfinished(variants_of(contrasts), claim.evalset)
+    return NoFigure(reason) if reason else contrasts
 
 
 def _unmeasurable(evidence: Evidence, claim: Claim) -> NoFigure | None:
@@ -94,14 +114,32 @@ def _unmeasurable(evidence: Evidence, claim: Claim) -> NoFigure | None:
     return None
 
 
-def _estimate(evidence: Evidence, claim: Claim, contrast: Contrast) -> Estimate | NoFigure:
+def _estimate(
+    evidence: Evidence,
+    claim: Claim,
+    contrast: Contrast,
+    there: list[Contrast],
+    variants: list[Variant],
+) -> Estimate | NoFigure:
+    """`there` holds the contrast that `minus` takes off, if the claim has one."""
     if claim.expect == "per-doubling":
         return time_estimate(log_doublings(contrast.cells, claim.setting))
-    pairs: list[tuple[Variant, Variant]] = [(first, second) for first, second in contrast.cells]
     if claim.evalset is None:
-        return time_estimate(log_ratios(pairs))
-    difference = evidence.difference(pairs, claim.evalset, claim.metric)
-    return difference if isinstance(difference, NoFigure) else difference.estimate
+        return time_estimate(log_ratios(contrast.pairs))
+
+    def effect(evalset: str, pairs: list[Pair], minus: list[Pair]) -> Estimate | NoFigure:
+        among = evidence.covered_in_every_form(variants, evalset)
+        difference = evidence.difference(pairs, evalset, claim.metric, among, minus)
+        return difference if isinstance(difference, NoFigure) else difference.estimate
+
+    subtracted = [pair for one in there for pair in one.pairs]
+    other_set = (claim.minus and claim.minus.evalset) or claim.evalset
+    if other_set == claim.evalset:
+        return effect(claim.evalset, contrast.pairs, subtracted)
+    first, second = effect(claim.evalset, contrast.pairs, []), effect(other_set, subtracted, [])
+    if isinstance(first, NoFigure):
+        return first
+    return second if isinstance(second, NoFigure) else first.minus(second)
 
 
 def _claimed_range(claim: Claim, margin: float) -> tuple[float, float]:

@@ -21,6 +21,7 @@ from bench.stats.estimates import holm
 COMPARED: dict[Kind, tuple[str, ...]] = {
     "similarity": ("pearson", "spearman"),
     "analogy": ("accuracy",),
+    "task": ("accuracy", "macro_f1"),
 }
 DIFFERENCE_COLUMNS = [
     *("evalset", "metric", "first", "second", "difference", "low", "high", "p", "p_adjusted"),
@@ -76,9 +77,12 @@ def compare_contests(
     for evalset, contest in contests.items():
         ours, theirs = ([one for pair in contest.pairs for one in pair[side]] for side in (0, 1))
         notes = contest.notes + _notes(ours, theirs)
+        notes += [f"trained on {contest.layout.split}"] if contest.layout.split else []
         for metric, gap in _differences(contest):
             row: Row = {"evalset": evalset, "metric": metric, "pairs": len(contest.pairs)}
-            rows.append(row | {"margin": margins.of(metric), "note": "; ".join(notes)})
+            rows.append(
+                row | {"margin": margins.of(metric, contest.layout), "note": "; ".join(notes)}
+            )
             if isinstance(gap, NoFigure):
                 rows[-1] |= {"verdict": "undecided", "note": "; ".join([gap.reason, *notes])}
             else:

@@ -57,7 +57,7 @@ def _compare(
 ) -> Comparison:
     results = evidence.results
     variants = [variant for pair in pairs for variant in pair]
-    one_corpus = len({variant.corpus for variant in variants}) == 1
+    one_corpus = all(v.corpus and v.corpus == variants[0].corpus for v in variants)
     uneven = any(ours.vocabulary != theirs.vocabulary for ours, theirs in pairs)
     shared_words = min(v.vocabulary for v in variants) if one_corpus and uneven else None
     pool = [] if all(side.single_runs for side in sides) else evidence.variants
@@ -65,7 +65,8 @@ def _compare(
     for name, (layout, notes) in layouts_with_words(results.sets, evalsets).items():
         outcomes = [(ours.outcomes(name), theirs.outcomes(name)) for ours, theirs in pairs]
         scored = [pair for pair in outcomes if all(pair)]
-        if lacking := sum(len(v.runs) - len(v.outcomes(name)) for v in variants):
+        due = [run for v in variants for run in v.runs if name in (run.cell.baseline_of or [name])]
+        if lacking := sum(name not in run.outcomes for run in due):
             notes.append(f"runs left out as failed or not scored: {lacking}")
         contests[name] = Contest(
             layout,
@@ -84,6 +85,9 @@ def _select(evidence: Evidence, selector: Selector) -> Side:
     label = ", ".join(f"{name}={show_level(level)}" for name, level in wanted.items())
     seed = wanted.pop("seed", None)
     variants = evidence.variants
+    if wanted.get("model") not in levels_of(variants, "model"):
+        named = [one for one in evidence.baselines if one.settings["model"] == wanted.get("model")]
+        variants = named or variants
     for name, level in wanted.items():
         if not (known := levels_of(variants, name)):
             axes = ", ".join([*evidence.axes, "seed"])
@@ -103,8 +107,9 @@ def _select(evidence: Evidence, selector: Selector) -> Side:
 
 
 def _select_run(evidence: Evidence, name: str) -> Side:
-    runs = [run for run in evidence.results.runs if run.cell.run == name] or [
-        run for run in evidence.results.runs if run.cell.run.startswith(name)
+    stored = [*evidence.results.runs, *evidence.results.baselines]
+    runs = [run for run in stored if run.cell.run == name] or [
+        run for run in stored if run.cell.run.startswith(name)
     ]
     if len(runs) != 1:
         raise KovecError(

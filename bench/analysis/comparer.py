@@ -16,6 +16,7 @@ from bench.stats.seeds import Variance, pooled_variance, variance_of_mean
 
 # One variant's outcomes: one for each seed.
 Seeds = Sequence[Outcome]
+Pairs = Sequence[tuple[Seeds, Seeds]]
 
 
 @dataclass(frozen=True)
@@ -28,17 +29,21 @@ class Score:
     covered: int
     seeds: int
     seed_sd: float | None
+    one_seed: bool
 
 
 @dataclass(frozen=True)
 class Difference:
-    """First minus second. `items` and `seeds` are the fewest that any compared variant has."""
+    """First minus second. `items` and `seeds` are the fewest that any compared variant has.
+
+    A model without chance in it does not count for `seeds`.
+    """
 
     first: float
     second: float
     estimate: Estimate
     items: int
-    seeds: int
+    seeds: int | None
 
     def within(self, margin: float) -> bool:
         low, high = self.estimate.interval()
@@ -46,11 +51,13 @@ class Difference:
 
 
 class Comparer:
-    def __init__(self, layout: SetLayout, metric: str, pool: Sequence[Seeds] = ()) -> None:
-        """`pool` holds the variants from which the spread across seeds is estimated."""
+    def __init__(
+        self, layout: SetLayout, metric: str, pool: Sequence[Seeds] = (), among: Mask | None = None
+    ) -> None:
+        """`pool` shows the spread across seeds. `among` keeps to some of a word set's items."""
         self._meter = Meter(layout)
         self._metric = metric
-        self._scope = self._meter.scope(metric)
+        self._scope = self._meter.scope(metric) & (True if among is None else among)
         self._pool = pool
         # An outcome is kept beside its figure, so that its id is never reused.
         self._measured: dict[tuple[int, bytes], tuple[Outcome, Resampled | NoFigure]] = {}
@@ -62,19 +69,24 @@ class Comparer:
             return parts
         values = [part.value for part in parts]
         mean = replace(weighted_sum(parts, [1 / len(parts)] * len(parts)), value=fmean(values))
-        spread = Variance(variance_of_mean(values, self._pooled), self._pooled.dof)
+        spread = Variance(self._seed_variance(seeds, values), self._pooled.dof)
         low, high = self._meter.interval(mean, spread)
         sd = stdev(values) if len(values) > 1 else None
-        return Score(mean.value, low, high, int((shared & self._scope).sum()), len(values), sd)
+        covered, one_seed = int((shared & self._scope).sum()), len(seeds) == 1 and seeds[0].seeded
+        return Score(mean.value, low, high, covered, len(values), sd, one_seed)
 
-    def difference(self, pairs: Sequence[tuple[Seeds, Seeds]]) -> Difference | NoFigure:
-        """The mean difference over pairs of variants, each on the items that both can be given."""
+    def difference(self, pairs: Pairs, minus: Pairs = ()) -> Difference | NoFigure:
+        """The mean difference over pairs of variants, each on the items that both can be given.
+
+        The mean difference over `minus` is taken off the estimate.
+        """
+        shares = [(pair, 1 / len(pairs)) for pair in pairs] + [(p, -1 / len(minus)) for p in minus]
         parts: list[Resampled] = []
         weights: list[float] = []
         means: tuple[list[float], list[float]] = ([], [])
         # A variant that stands in several pairs brings the same seeds to each.
         seed_errors: dict[int, float] = defaultdict(float)
-        for pair in pairs:
+        for pair, share in shares:
             shared = _covered_by_all([*pair[0], *pair[1]])
             for seeds, sign, side_means in zip(pair, (1, -1), means, strict=True):
                 measured = self._measure(seeds, shared)
@@ -83,24 +95,26 @@ class Comparer:
                 values = [part.value for part in measured]
                 side_means.append(fmean(values))
                 parts += measured
-                weights += [sign / len(pairs) / len(seeds)] * len(seeds)
-                error = variance_of_mean(values, self._pooled) ** 0.5
-                seed_errors[id(seeds[0])] += sign * error / len(pairs)
+                weights += [sign * share / len(seeds)] * len(seeds)
+                error = self._seed_variance(seeds, values) ** 0.5
+                seed_errors[id(seeds[0])] += sign * share * error
         combined = weighted_sum(parts, weights)
         spread = Variance(sum(error**2 for error in seed_errors.values()), self._pooled.dof)
         return Difference(
-            first=fmean(means[0]),
-            second=fmean(means[1]),
+            first=fmean(means[0][: len(pairs)]),
+            second=fmean(means[1][: len(pairs)]),
             estimate=difference_estimate(combined, spread),
             items=combined.items,
-            seeds=min(len(seeds) for pair in pairs for seeds in pair),
+            seeds=min((len(s) for pair, _ in shares for s in pair if s[0].seeded), default=None),
         )
+
+    def _seed_variance(self, seeds: Seeds, values: list[float]) -> float:
+        return variance_of_mean(values, self._pooled) if seeds[0].seeded else 0.0
 
     @cached_property
     def _pooled(self) -> Variance:
-        measured = [
-            self._measure(seeds, _covered_by_all(seeds)) for seeds in self._pool if len(seeds) > 1
-        ]
+        repeated = [seeds for seeds in self._pool if len(seeds) > 1 and seeds[0].seeded]
+        measured = [self._measure(seeds, _covered_by_all(seeds)) for seeds in repeated]
         return pooled_variance(
             [part.value for part in parts] for parts in measured if not isinstance(parts, NoFigure)
         )

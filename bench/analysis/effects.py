@@ -9,7 +9,7 @@ import pandas as pd
 from bench.analysis.comparer import Difference
 from bench.analysis.evidence import Evidence
 from bench.analysis.frames import frame_of
-from bench.analysis.metrics import NoFigure
+from bench.analysis.metrics import Mask, NoFigure
 from bench.analysis.notes import notes_on
 from bench.analysis.scores import Row
 from bench.analysis.timing import log_ratios
@@ -34,15 +34,17 @@ def effect_frame(evidence: Evidence, each_pair: bool = False) -> pd.DataFrame:
         metric = evidence.headline(evalset)
         found: list[tuple[Row, Difference]] = []
         for setting, planned in contrasts:
-            gaps = [(pair, evidence.difference([pair], evalset, metric)) for pair in planned]
+            among = evidence.covered_in_every_form([v for pair in planned for v in pair], evalset)
+            among = among if setting == "tokens" else None
+            gaps = [(pair, evidence.difference([pair], evalset, metric, among)) for pair in planned]
             scored = [pair for pair, gap in gaps if not isinstance(gap, NoFigure)]
             for pairs in [[pair] for pair in scored] if each_pair else filter(None, [scored]):
-                gap = evidence.difference(pairs, evalset, metric)
+                gap = evidence.difference(pairs, evalset, metric, among)
                 assert isinstance(gap, Difference)
-                found.append((_describe(evidence, evalset, setting, pairs), gap))
+                found.append((_describe(evidence, evalset, setting, pairs, among), gap))
         adjusted = holm([gap.estimate.p_value for _, gap in found])
         for (row, gap), p_adjusted in zip(found, adjusted, strict=True):
-            judged = difference_row(gap, p_adjusted, evidence.margins.of(metric))
+            judged = difference_row(gap, p_adjusted, evidence.margin(evalset, metric))
             rows.append({"evalset": evalset, "metric": metric} | row | judged)
     return frame_of(rows, COLUMNS)
 
@@ -72,7 +74,8 @@ def _contrasts(evidence: Evidence) -> Iterator[tuple[str, list[Pair]]]:
             for level in levels_of(evidence.variants, setting)
         ]
         # A level that has no match at the commonest level is set against the next commonest.
-        by_size = sorted(groups, key=len, reverse=True)
+        # Models differ in how many settings they have, so they go by the study's order.
+        by_size = groups if setting == "model" else sorted(groups, key=len, reverse=True)
         for group in groups:
             commoner = by_size[: by_size.index(group)]
             matches = (matched_pairs(group, other, setting) for other in commoner)
@@ -80,7 +83,9 @@ def _contrasts(evidence: Evidence) -> Iterator[tuple[str, list[Pair]]]:
                 yield setting, pairs
 
 
-def _describe(evidence: Evidence, evalset: str, setting: str, pairs: list[Pair]) -> Row:
+def _describe(
+    evidence: Evidence, evalset: str, setting: str, pairs: list[Pair], among: Mask | None
+) -> Row:
     variants = [variant for pair in pairs for variant in pair]
     held = {name: levels_of(variants, name) for name in evidence.axes if name != setting}
     ratios = log_ratios(pairs)
@@ -93,5 +98,5 @@ def _describe(evidence: Evidence, evalset: str, setting: str, pairs: list[Pair])
         ),
         "pairs": len(pairs),
         "time_ratio": math.exp(fmean(ratios)) if ratios else None,
-        "note": "; ".join(notes_on(variants, evalset)),
+        "note": "; ".join(notes_on(variants, evalset, among)),
     }

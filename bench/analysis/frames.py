@@ -7,7 +7,14 @@ import pandas as pd
 
 from bench.analysis.scores import Row, score_rows, section_rows
 from bench.analysis.variants import full_settings, varying
-from bench.scoring.outcomes import METHODS, AnalogyOutcome, Outcome, SetLayout, SimilarityOutcome
+from bench.scoring.outcomes import (
+    METHODS,
+    AnalogyOutcome,
+    Outcome,
+    SetLayout,
+    SimilarityOutcome,
+    TaskOutcome,
+)
 from bench.store.results import Results
 
 FIXED_SETTINGS = ["model", "engine", "vector_size", "window", "min_count", "seed"]
@@ -28,7 +35,7 @@ def item_frame(results: Results) -> pd.DataFrame:
     """A row for each run, set and item. Items are numbered from 1, in the set's order."""
     frames = [
         pd.DataFrame({"run": run.cell.run, "evalset": name, **_items(results.sets[name], outcome)})
-        for run in results.runs
+        for run in [*results.runs, *results.baselines]
         for name, outcome in run.outcomes.items()
     ]
     if not frames:
@@ -38,6 +45,7 @@ def item_frame(results: Results) -> pd.DataFrame:
 
 def frame_of(rows: list[Row], columns: list[str]) -> pd.DataFrame:
     """Whole numbers stay whole where some rows lack them, as a model may lack a window."""
+    columns = list(dict.fromkeys(columns))
     frame = pd.DataFrame(rows, columns=columns)
     for name in columns:
         kinds = {type(row.get(name)) for row in rows}
@@ -49,7 +57,8 @@ def frame_of(rows: list[Row], columns: list[str]) -> pd.DataFrame:
 def _run_frame(
     results: Results, rows_of: Callable[[SetLayout, Outcome], list[Row]], keys: list[str]
 ) -> pd.DataFrame:
-    settings = full_settings([run.cell for run in results.runs])
+    runs = [*results.runs, *results.baselines]
+    settings = full_settings([run.cell for run in runs])
     rows = [
         {
             **own,
@@ -59,14 +68,16 @@ def _run_frame(
             "train_seconds": run.record.train_seconds,
             "vocabulary": run.cell.vocabulary,
             "machine": run.record.machine,
+            "baseline": bool(run.cell.baseline_of),
         }
-        for run, own in zip(results.runs, settings, strict=True)
+        for run, own in zip(runs, settings, strict=True)
         if run.record
         for name, outcome in run.outcomes.items()
         for row in rows_of(results.sets[name], outcome)
     ]
     others = [name for name in varying(settings) if name not in FIXED_SETTINGS]
     columns = ["run", *FIXED_SETTINGS, "evalset", *keys, *FIGURES, "train_seconds", *others]
+    columns += ["baseline"] if results.baselines else []
     return frame_of(rows, [*columns, "vocabulary", "lookup", "note", "machine"])
 
 
@@ -77,6 +88,10 @@ def _items(layout: SetLayout, outcome: Outcome) -> dict[str, object]:
         columns["words"] = [" ".join(words) for words in layout.words]
     if isinstance(outcome, SimilarityOutcome):
         return columns | {"rating": layout.ratings, "cosine": outcome.cosines}
+    if isinstance(outcome, TaskOutcome):
+        classes = np.array(layout.classes, object)
+        columns |= {"label": classes[layout.labels], "predicted": classes[outcome.predicted]}
+        return columns | {"right": pd.array(outcome.predicted == layout.labels, dtype="boolean")}
     assert isinstance(outcome, AnalogyOutcome)
     columns["section"] = [layout.sections[number].name for number in layout.section_of]
     columns["right"] = pd.array(outcome.right(), dtype="boolean")

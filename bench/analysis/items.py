@@ -6,7 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.analysis.scores import Row
-from bench.scoring.outcomes import AnalogyOutcome, Outcome, SetLayout, SimilarityOutcome
+from bench.scoring.outcomes import (
+    AnalogyOutcome,
+    Outcome,
+    SetLayout,
+    SimilarityOutcome,
+    TaskOutcome,
+)
 
 # A similarity pair has flipped if one side places it nearer its rating by this share of the set.
 FLIP = 0.1
@@ -15,13 +21,12 @@ FLIP = 0.1
 def flipped_rows(layout: SetLayout, first: list[Outcome], second: list[Outcome]) -> list[Row]:
     """The items that favour one side, the clearest first.
 
-    For analogies, `first` and `second` are the share of each side's runs that were right. For
-    similarity they are how far the pair's place by cosine is from its place by rating, 0 to 1.
+    For analogies and tasks, `first` and `second` are the share of each side's runs that were
+    right. For similarity they are how far the pair's place by cosine is from its place by rating.
     """
-    if layout.kind == "analogy":
+    if layout.kind != "similarity":
         ours, theirs = (
-            np.mean([one.right() for one in side if isinstance(one, AnalogyOutcome)], axis=0)
-            for side in (first, second)
+            np.mean([_right(layout, one) for one in side], axis=0) for side in (first, second)
         )
         gain = ours - theirs
         flipped = (ours - 0.5) * (theirs - 0.5) < 0
@@ -43,6 +48,13 @@ def flipped_rows(layout: SetLayout, first: list[Outcome], second: list[Outcome])
 
 def error_rows(layout: SetLayout, outcome: Outcome, limit: int) -> list[Row]:
     """The commonest wrong answers, each with an example, or the most misplaced pairs."""
+    if isinstance(outcome, TaskOutcome):
+        answers = zip(layout.labels, outcome.predicted.tolist(), strict=True)
+        confusions = Counter(pair for pair in answers if pair[0] != pair[1])
+        return [
+            {"label": layout.classes[label], "answer": layout.classes[answer], "times": times}
+            for (label, answer), times in confusions.most_common(limit)
+        ]
     if isinstance(outcome, AnalogyOutcome):
         wrong = np.flatnonzero(outcome.wrong_answers != "")
         mistakes = [(layout.second_pair[item], str(outcome.wrong_answers[item])) for item in wrong]
@@ -61,6 +73,13 @@ def error_rows(layout: SetLayout, outcome: Outcome, limit: int) -> list[Row]:
         for item in np.argsort(-distance, kind="stable")[:limit]
         if distance[item] > 0
     ]
+
+
+def _right(layout: SetLayout, outcome: Outcome) -> NDArray[np.bool_]:
+    if isinstance(outcome, TaskOutcome):
+        return outcome.predicted == layout.labels
+    assert isinstance(outcome, AnalogyOutcome)
+    return outcome.right()
 
 
 def _item(layout: SetLayout, item: int) -> Row:

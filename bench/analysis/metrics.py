@@ -15,9 +15,11 @@ from bench.scoring.outcomes import (
     Outcome,
     SetLayout,
     SimilarityOutcome,
+    TaskOutcome,
 )
 from bench.stats import correlation
 from bench.stats.bootstrap import PairBootstrap, item_weights
+from bench.stats.classification import ClassifierBootstrap
 from bench.stats.intervals import Resampled, correlation_interval, share_interval
 
 Mask = NDArray[np.bool_]
@@ -43,9 +45,10 @@ ACCURACIES = {
     "accuracy_semantic": Accuracy(group="semantic"),
     "accuracy_grammatical": Accuracy(group="grammatical"),
 }
-METRICS = [*CORRELATIONS, *ACCURACIES]
+OF_TASKS = {"accuracy": ClassifierBootstrap.accuracy, "macro_f1": ClassifierBootstrap.macro_f1}
+METRICS = list({**CORRELATIONS, **ACCURACIES, **OF_TASKS})
 # What settings are ranked by.
-HEADLINE: dict[Kind, str] = {"similarity": "pearson", "analogy": "accuracy"}
+HEADLINE: dict[Kind, str] = {"similarity": "pearson", "analogy": "accuracy", "task": "accuracy"}
 # Cosines that differ by less are one number, rounded differently in 32 bits.
 COSINE_PRECISION = 1e-6
 
@@ -66,21 +69,23 @@ class Meter:
 
     @property
     def metrics(self) -> list[str]:
-        if self.similarity:
-            return list(CORRELATIONS)
+        if self.layout.kind != "analogy":
+            return list(CORRELATIONS if self.similarity else OF_TASKS)
         return [name for name in ACCURACIES if self.scope(name).any()]
 
     def scope(self, metric: str) -> Mask:
         """The items that a metric is about, covered or not."""
-        if self.similarity or (group := ACCURACIES[metric].group) is None:
+        if self.layout.kind != "analogy" or (group := ACCURACIES[metric].group) is None:
             return np.ones(self.layout.items, dtype=bool)
         in_group = np.array([section.group == group for section in self.layout.sections])
         return in_group[self.section_of]
 
     def skips_uncovered(self, metric: str) -> bool:
-        return self.similarity or ACCURACIES[metric].covered_only
+        return self.similarity or ACCURACIES.get(metric, Accuracy()).covered_only
 
     def measure(self, outcome: Outcome, metric: str, scope: Mask) -> Resampled | NoFigure:
+        if isinstance(outcome, TaskOutcome):
+            return OF_TASKS[metric](self._classifier_bootstrap, outcome.predicted)
         covered = outcome.covered & scope
         items, found = int(scope.sum()), int(covered.sum())
         needed = max(3 if self.similarity else 1, min(10, math.ceil(items / 10)))
@@ -110,6 +115,10 @@ class Meter:
         return Resampled(value, replicates, items=pairs, units=pairs, dof=pairs - 2)
 
     @cached_property
+    def _classifier_bootstrap(self) -> ClassifierBootstrap:
+        return _classifier_bootstrap(tuple(self.layout.labels))
+
+    @cached_property
     def _bootstrap(self) -> PairBootstrap:
         layout = self.layout
         return _pair_bootstrap(
@@ -119,3 +128,4 @@ class Meter:
 
 _item_weights = lru_cache(maxsize=4)(item_weights)
 _pair_bootstrap = lru_cache(maxsize=4)(PairBootstrap)
+_classifier_bootstrap = lru_cache(maxsize=4)(ClassifierBootstrap)

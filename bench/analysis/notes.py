@@ -1,5 +1,6 @@
 """What scoring said must stand beside a score, gathered over variants."""
 
+from bench.analysis.metrics import Mask
 from bench.analysis.variants import Variant
 
 
@@ -13,8 +14,8 @@ def counted_notes(variants: list[Variant], evalset: str) -> dict[str, int]:
     kinds: dict[str, dict[Variant, str]] = {}
     for variant in variants:
         for outcome in variant.outcomes(evalset):
-            if outcome.note:
-                kinds.setdefault(gist(outcome.note), {})[variant] = outcome.note
+            for note in filter(None, outcome.note.split("; ")):
+                kinds.setdefault(gist(note), {})[variant] = note
     counted = {}
     for by_variant in kinds.values():
         first, *others = dict.fromkeys(by_variant.values())
@@ -22,5 +23,10 @@ def counted_notes(variants: list[Variant], evalset: str) -> dict[str, int]:
     return counted
 
 
-def notes_on(variants: list[Variant], evalset: str) -> list[str]:
-    return list(counted_notes(variants, evalset))
+def notes_on(variants: list[Variant], evalset: str, among: Mask | None = None) -> list[str]:
+    """`among` are the items that every token form covers, where only those were scored."""
+    notes = list(counted_notes(variants, evalset))
+    if among is None:
+        return notes
+    shared = f"on the {among.sum():,} items that every token form covers"
+    return [shared, *(note for note in notes if gist(note) != "spelling mismatch")]

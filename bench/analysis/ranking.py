@@ -1,15 +1,16 @@
 """Variants in order of score, with those that cannot be told from the best."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from bench.analysis.comparer import Difference, Score
 from bench.analysis.evidence import Evidence
 from bench.analysis.metrics import CORRELATIONS, NoFigure
 from bench.analysis.variants import Variant
+from bench.scoring.outcomes import Kind
 from bench.stats.estimates import ALPHA, holm
 
-# "ahead" is ranked lower, yet beats the best on the pairs that both cover.
+# "ahead" is a baseline that beats the best, or a variant that does on the pairs that both cover.
 Standing = Literal["best", "tied", "below", "ahead", "not compared"]
 # On similarity, a model that knows fewer of the pairs is no stand-in, however well it rates them.
 LEAST_COVERAGE = 0.95
@@ -31,11 +32,14 @@ class Place:
 @dataclass(frozen=True)
 class Ranking:
     evalset: str
+    kind: Kind
     metric: str
     margin: float
     places: list[Place]
     # Variants that were scored and gave no figure, and why.
     unplaced: list[tuple[Variant, str]]
+    # A task's baselines, best first. They take no place, but are set against the best variant.
+    baselines: list[Place] = field(default_factory=list)
 
     @property
     def ties(self) -> list[Place]:
@@ -43,12 +47,19 @@ class Ranking:
 
     @property
     def one_seed(self) -> bool:
-        return any(place.score.seeds == 1 for place in self.places)
+        return any(place.score.one_seed for place in self.places)
 
 
 def rank(evidence: Evidence, evalset: str) -> Ranking:
     metric = evidence.headline(evalset)
-    ranking = Ranking(evalset, metric, evidence.margins.of(metric), [], [])
+    ranking = Ranking(
+        evalset,
+        evidence.results.sets[evalset].kind,
+        metric,
+        evidence.margin(evalset, metric),
+        [],
+        [],
+    )
     for variant in evidence.variants:
         if variant.outcomes(evalset):
             score = evidence.score(variant, evalset, metric)
@@ -56,26 +67,39 @@ def rank(evidence: Evidence, evalset: str) -> Ranking:
                 ranking.unplaced.append((variant, score.reason))
             else:
                 ranking.places.append(Place(variant, score))
-    most = max((place.score.covered for place in ranking.places), default=0)
+    most = max((_covered_by_own_words(p.variant, evalset) for p in ranking.places), default=0)
     for place in ranking.places:
         place.narrow = metric in CORRELATIONS and place.score.covered < LEAST_COVERAGE * most
     ranking.places.sort(key=lambda place: (place.narrow, -place.score.value))
+    for baseline in evidence.baselines:
+        if not isinstance(score := evidence.score(baseline, evalset, metric), NoFigure):
+            ranking.baselines.append(Place(baseline, score))
+    ranking.baselines.sort(key=lambda place: -place.score.value)
     if ranking.places:
-        _compare_with_best(evidence, ranking)
+        best, *others = ranking.places
+        best.standing, best.equivalent = "best", True
+        # The scores chose the best, so any two variants might have been compared: all those pairs
+        # are the family, and not only the pairs that the winner is in.
+        _compare_with_best(evidence, ranking, others, len(ranking.places) * len(others) // 2)
+        family = len(ranking.places) * len(ranking.baselines)
+        _compare_with_best(evidence, ranking, ranking.baselines, family)
     return ranking
 
 
-def _compare_with_best(evidence: Evidence, ranking: Ranking) -> None:
-    best, *others = ranking.places
-    best.standing, best.equivalent = "best", True
-    compared = []
+def _covered_by_own_words(variant: Variant, evalset: str) -> int:
+    """Composing covers nearly any pair, which must not put every other model out of the running."""
+    outcome = variant.outcomes(evalset)[0]
+    return int((outcome.covered & (outcome.rarest < variant.vocabulary)).sum())
+
+
+def _compare_with_best(
+    evidence: Evidence, ranking: Ranking, others: list[Place], family: int
+) -> None:
+    best, compared = ranking.places[0], []
     for place in others:
         gap = evidence.difference([(place.variant, best.variant)], ranking.evalset, ranking.metric)
         if not isinstance(gap, NoFigure):
             compared.append((place, gap))
-    # The scores chose the best, so any two variants might have been compared: all those pairs
-    # are the family, and not only the pairs that the winner is in.
-    family = len(ranking.places) * len(others) // 2
     adjusted = holm([gap.estimate.p_value for _, gap in compared], family)
     for (place, gap), p_adjusted in zip(compared, adjusted, strict=True):
         place.gap, place.p_adjusted = gap, p_adjusted

@@ -63,7 +63,7 @@ def _cheapest(rankings: list[Ranking], evalset: str | None) -> list[Recommendati
             variant = cost.place.variant
             if all(variant in places for places in equivalents):
                 involved = [*bests, *(places[variant] for places in equivalents)]
-                one_seed = any(place.score.seeds == 1 for place in involved)
+                one_seed = any(place.score.one_seed for place in involved)
                 times = bests[0].variant.timings.get(rig) if evalset is not None else None
                 best_seconds = fmean(times) if times else None
                 found.append(

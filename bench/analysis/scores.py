@@ -3,7 +3,7 @@
 from typing import Any
 
 from bench.analysis.metrics import Mask, Meter, NoFigure
-from bench.scoring.outcomes import Outcome, SetLayout
+from bench.scoring.outcomes import Outcome, SetLayout, TaskOutcome
 
 Row = dict[str, Any]
 
@@ -14,7 +14,11 @@ def score_rows(layout: SetLayout, outcome: Outcome) -> list[Row]:
     Where there is no figure, `value`, `low` and `high` are None and `note` says why.
     """
     meter = Meter(layout)
-    return [_row(meter, outcome, metric, meter.scope(metric)) for metric in meter.metrics]
+    rows = [_row(meter, outcome, metric, meter.scope(metric)) for metric in meter.metrics]
+    if isinstance(outcome, TaskOutcome):
+        coverage = {"metric": "token_coverage", "value": outcome.token_coverage}
+        rows.append(rows[0] | coverage | {"low": None, "high": None})
+    return rows
 
 
 def section_rows(layout: SetLayout, outcome: Outcome) -> list[Row]:
@@ -30,7 +34,7 @@ def section_rows(layout: SetLayout, outcome: Outcome) -> list[Row]:
 def _row(meter: Meter, outcome: Outcome, metric: str, scope: Mask) -> Row:
     measured = meter.measure(outcome, metric, scope)
     value = low = high = None
-    notes = [outcome.note]
+    notes = [outcome.note, meter.layout.split and f"trained on {meter.layout.split}"]
     if isinstance(measured, NoFigure):
         notes.insert(0, measured.reason)
     else:

@@ -19,7 +19,7 @@ def layouts_with_words(
         if name not in stored:
             raise KovecError(f"no scores on {name} are stored: choose from {', '.join(stored)}")
         layout, notes = stored[name], []
-        evalset = None if layout.words else _at_hand(source)
+        evalset = None if layout.words or layout.kind == "task" else _at_hand(source)
         if evalset and evalset.layout.key == layout.key:
             layout = layout.model_copy(update={"words": evalset.words})
         elif evalset:

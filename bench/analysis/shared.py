@@ -43,9 +43,9 @@ def cut_to_shared(groups: list[list[Outcome]], words: int) -> list[list[Outcome]
 def shared_frame(evidence: Evidence) -> pd.DataFrame:
     """A row for each variant and set, on every corpus that has several vocabulary sizes."""
     rows: list[Row] = []
-    for evalset in evidence.results.sets:
-        scored = [variant for variant in evidence.variants if variant.outcomes(evalset)]
-        for corpus in dict.fromkeys(variant.corpus for variant in scored):
+    for evalset, layout in evidence.results.sets.items():
+        scored = [v for v in evidence.variants if v.outcomes(evalset) and layout.kind != "task"]
+        for corpus in dict.fromkeys(variant.corpus for variant in scored if variant.corpus):
             variants = [variant for variant in scored if variant.corpus == corpus]
             if len({variant.vocabulary for variant in variants}) > 1:
                 rows += _rows(evidence, evalset, variants)

@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from bench.analysis.metrics import CORRELATIONS, METRICS
 from bench.errors import KovecError, did_you_mean
+from bench.scoring.outcomes import SetLayout
 from bench.store.records import Cell, Setting
 
 TIME = "train_seconds"
@@ -43,13 +44,24 @@ class Margins(Strict):
 
     correlation: Positive = Field(default=0.03, lt=1)
     accuracy: Positive = Field(default=0.02, lt=1)
+    # Of a task's accuracy and macro F1.
+    task: Positive = Field(default=0.01, lt=1)
     # Relative: 0.1 is a factor of 1.1 either way.
     time: Positive = 0.1
 
-    def of(self, metric: str) -> float:
+    def of(self, metric: str, layout: SetLayout | None) -> float:
         if metric == TIME:
             return self.time
+        if layout and layout.kind == "task":
+            return self.task
         return self.correlation if metric in CORRELATIONS else self.accuracy
+
+
+class Elsewhere(Strict):
+    """Another set, or other cells, on which a claim's effect is measured again."""
+
+    evalset: str | None = None
+    where: dict[str, Levels] = {}
 
 
 class Claim(Strict):
@@ -67,6 +79,17 @@ class Claim(Strict):
     factor: Positive | None = None
     margin: Positive | None = None
     where: dict[str, Levels] = {}
+    # With it, the claim is about the effect here less the effect there.
+    minus: Elsewhere | None = None
+
+    def subtracted(self) -> Self | None:
+        if not self.minus:
+            return None
+        there = {
+            "evalset": self.minus.evalset or self.evalset,
+            "where": self.where | self.minus.where,
+        }
+        return self.model_copy(update=there | {"minus": None})
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
@@ -83,6 +106,11 @@ class Claim(Strict):
             raise ValueError("`levels` is missing")
         if any(level in self.against for level in self.levels):
             raise ValueError("`levels` and `against` share a level")
+        if there := self.subtracted():
+            if timed or self.expect == "peak":
+                raise ValueError(f"`minus` goes with neither {TIME} nor peak")
+            if (there.evalset, there.where) == (self.evalset, self.where):
+                raise ValueError("`minus` needs another `evalset` or another `where`")
         return self
 
 
@@ -113,6 +141,10 @@ def check_analysis(analysis: Analysis, cells: list[Cell], set_names: list[str]) 
         _require(f"{key}.setting", claim.setting, settings)
         for name in claim.where:
             _require(f"{key}.where", name, settings)
+        if there := claim.subtracted():
+            _require(f"{key}.minus.evalset", str(there.evalset), set_names)
+            for name in there.where:
+                _require(f"{key}.minus.where", name, settings)
     for number, reference in enumerate(analysis.references, 1):
         _require(f"references[{number}].metric", reference.metric, METRICS)
         _require(f"references[{number}].evalset", reference.evalset, set_names)

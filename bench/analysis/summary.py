@@ -10,6 +10,7 @@ from bench.analysis.claims import Judgement, judge_claims
 from bench.analysis.evidence import Evidence
 from bench.analysis.frames import score_frame, section_frame
 from bench.analysis.notes import counted_notes
+from bench.analysis.prediction import Prediction, predictions
 from bench.analysis.ranking import Ranking, rank
 from bench.analysis.recommendation import Recommendation, recommend
 from bench.analysis.spec import Reference
@@ -35,7 +36,12 @@ class Summary:
         self._scores = scores
         self.evidence = Evidence(results)
         # What tells variants apart. A study of one variant still needs a name for it.
-        self.axes = self.evidence.axes or ["model"]
+        named = ["model"] if self.evidence.baselines or not self.evidence.axes else []
+        self.axes = list(dict.fromkeys([*named, *self.evidence.axes]))
+
+    @property
+    def run_count(self) -> int:
+        return len(self.results.runs) + len(self.results.baselines)
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -54,6 +60,10 @@ class Summary:
         return recommend(self.rankings)
 
     @cached_property
+    def predictions(self) -> list[Prediction]:
+        return predictions(self.rankings)
+
+    @cached_property
     def judgements(self) -> list[Judgement]:
         return judge_claims(self.evidence)
 
@@ -65,9 +75,10 @@ class Summary:
     @cached_property
     def holes(self) -> list[Hole]:
         holes = []
-        for variant in self.evidence.variants:
+        for variant in [*self.evidence.variants, *self.evidence.baselines]:
             for run in variant.runs:
-                missing = [name for name in self.results.sets if name not in run.outcomes]
+                wanted = run.cell.baseline_of or self.results.sets
+                missing = [name for name in wanted if name not in run.outcomes]
                 if run.failure is not None:
                     holes.append(Hole(variant, run, "failed", run.failure))
                 elif run.record is None:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from bench.analysis.comparer import Score
 from bench.analysis.frames import frame_of
 from bench.analysis.notes import notes_on
 from bench.analysis.ranking import Place, Ranking
@@ -9,6 +10,7 @@ from bench.analysis.recommendation import costs
 from bench.analysis.scores import Row
 from bench.analysis.summary import Summary
 from bench.analysis.variants import Variant
+from bench.scoring.outcomes import TaskOutcome
 
 
 def ranking_frame(summary: Summary) -> pd.DataFrame:
@@ -21,9 +23,23 @@ def ranking_frame(summary: Summary) -> pd.DataFrame:
             row = _variant_row(summary, ranking, place.variant, "") | _place_row(place)
             rows.append(row | {"rank": number, "on_front": place.variant in on_front})
         rows += [_variant_row(summary, ranking, *unplaced) for unplaced in ranking.unplaced]
+        for place in ranking.baselines:
+            row = _variant_row(summary, ranking, place.variant, "baseline") | _place_row(place)
+            rows.append(row)
+    of_tasks = ["macro_f1", "token_coverage"] if summary.evidence.baselines else []
     columns = [
-        *("evalset", "metric", "rank", *summary.axes, "value", "low", "high", "items", "covered"),
-        *("seeds", "seed_sd", "standing", "gap", "gap_low", "gap_high", "p_adjusted"),
+        *("evalset", "metric", "rank", *summary.axes, "value", "low", "high", *of_tasks),
+        *(
+            "items",
+            "covered",
+            "seeds",
+            "seed_sd",
+            "standing",
+            "gap",
+            "gap_low",
+            "gap_high",
+            "p_adjusted",
+        ),
         *("equivalent", "train_seconds", "on_front", "machine", "lookup", "note"),
     ]
     return frame_of(rows, columns)
@@ -61,18 +77,31 @@ def claim_frame(summary: Summary) -> pd.DataFrame:
 
 def _variant_row(summary: Summary, ranking: Ranking, variant: Variant, reason: str) -> Row:
     outcomes = variant.outcomes(ranking.evalset)
-    return variant.settings | {
-        "evalset": ranking.evalset,
-        "metric": ranking.metric,
-        "items": summary.results.sets[ranking.evalset].items,
-        "covered": int(outcomes[0].covered.sum()),
-        "seeds": len(outcomes),
-        "standing": "no figure",
-        "train_seconds": variant.seconds,
-        "machine": "; ".join(rig.machine for rig in variant.timings),
-        "lookup": "; ".join(dict.fromkeys(outcome.lookup for outcome in outcomes)),
-        "note": "; ".join(filter(None, [reason, *notes_on([variant], ranking.evalset)])),
-    }
+    return (
+        variant.settings
+        | _task_figures(summary, ranking, variant)
+        | {
+            "evalset": ranking.evalset,
+            "metric": ranking.metric,
+            "items": summary.results.sets[ranking.evalset].items,
+            "covered": int(outcomes[0].covered.sum()),
+            "seeds": len(outcomes),
+            "standing": "no figure",
+            "train_seconds": variant.seconds,
+            "machine": "; ".join(rig.machine for rig in variant.timings),
+            "lookup": "; ".join(dict.fromkeys(outcome.lookup for outcome in outcomes)),
+            "note": "; ".join(filter(None, [reason, *notes_on([variant], ranking.evalset)])),
+        }
+    )
+
+
+def _task_figures(summary: Summary, ranking: Ranking, variant: Variant) -> Row:
+    first = variant.outcomes(ranking.evalset)[0]
+    if not isinstance(first, TaskOutcome):
+        return {}
+    macro_f1 = summary.evidence.score(variant, ranking.evalset, "macro_f1")
+    assert isinstance(macro_f1, Score)
+    return {"macro_f1": macro_f1.value, "token_coverage": first.token_coverage}
 
 
 def _place_row(place: Place) -> Row:

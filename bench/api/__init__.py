@@ -3,7 +3,7 @@
 from bench.api.catalogues import fetch, sets
 from bench.api.looking import analogy, neighbors, word_map
 from bench.api.studies import CellsFailed, dry_run, init, prepare, run
-from bench.api.vectors import export, load_vectors, score
+from bench.api.vectors import compare_vectors, export, load_vectors, score
 from bench.corpus.prose import clean, tokenize
 from bench.errors import KovecError
 from bench.grid.pruning import cache_usage, prune_cache
@@ -11,10 +11,10 @@ from bench.grid.status import status
 from bench.report.public import (
     claims,
     compare,
-    compare_vectors,
     effects,
     figures,
     items,
+    predictions,
     ranking,
     recommendations,
     report,
@@ -41,6 +41,7 @@ __all__ = [
     "items",
     "load_vectors",
     "neighbors",
+    "predictions",
     "prepare",
     "prune_cache",
     "ranking",

@@ -20,7 +20,7 @@ def fetch(*names: str) -> list[Path]:
     paths = []
     for name in names:
         listed = listed_sets().get(name)
-        paths += [listed.fetch()] if listed else fetch_corpus(name, refresh=True)
+        paths += listed.fetch() if listed else fetch_corpus(name, refresh=True)
     return paths
 
 
@@ -28,6 +28,6 @@ def sets() -> pd.DataFrame:
     """A row for each named test set."""
     shown = {"kind", "items", "source", "licence", "flaws"}
     return pd.DataFrame(
-        {"name": name, **listed.model_dump(include=shown), "download": listed.url}
+        {"name": name, **listed.model_dump(include=shown), "download": listed.address}
         for name, listed in listed_sets().items()
     )

@@ -1,35 +1,40 @@
 """Looking at vectors: neighbours, analogies and maps."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
+from bench.embedding import Embedding, dense, unit_rows
 from bench.errors import KovecError, did_you_mean
 from bench.progress import notice
 from bench.report.figures.word_map import draw_word_map
-from bench.scoring.analogy import unit_rows
 from bench.scoring.sets import load_set
 from bench.scoring.typed_words import find_word
 
 _MOST_MAPPED = 200
 
+AnyVectors: TypeAlias = KeyedVectors | Embedding
 
-def neighbors(vectors: KeyedVectors, word: str, top: int = 10) -> pd.DataFrame:
+
+def neighbors(vectors: AnyVectors, word: str, top: int = 10) -> pd.DataFrame:
     """The nearest words, with `word` and `cosine`."""
-    return _nearest(vectors, [_found(word, vectors)], [], top)
+    embedding = Embedding.of(vectors)
+    return _nearest(embedding, [_found(word, embedding)], [1], top)
 
 
-def analogy(vectors: KeyedVectors, a: str, b: str, c: str, top: int = 10) -> pd.DataFrame:
+def analogy(vectors: AnyVectors, a: str, b: str, c: str, top: int = 10) -> pd.DataFrame:
     """The best answers to "a is to b as c is to what?", by 3CosAdd as in scoring."""
-    a, b, c = (_found(word, vectors) for word in (a, b, c))
-    return _nearest(vectors, [b, c], [a], top)
+    embedding = Embedding.of(vectors)
+    return _nearest(embedding, [_found(word, embedding) for word in (a, b, c)], [-1, 1, 1], top)
 
 
 def word_map(
-    vectors: KeyedVectors,
+    vectors: AnyVectors,
     words: Sequence[str] = (),
     *,
     evalset: str = "analogy-ko",
@@ -37,39 +42,48 @@ def word_map(
     encoding: str = "utf-8",
 ) -> Figure:
     """Of words, pairs as "한국:서울", and the pairs of a section that the vectors know."""
-    groups = [tuple(_found(word, vectors) for word in _split_pair(text, vectors)) for text in words]
+    embedding = Embedding.of(vectors)
+    groups = [tuple(_found(w, embedding) for w in _split_pair(text, embedding)) for text in words]
     title = ""
     if section is not None:
         title, pairs = _section_pairs(evalset, section, encoding)
-        known = [pair for pair in pairs if all(word in vectors.key_to_index for word in pair)]
+        known = [pair for pair in pairs if all(word in embedding.index for word in pair)]
         title += f" ({len(known)} of {len(pairs)} pairs)"
         groups += known
     shown = list(dict.fromkeys(word for group in groups for word in group))
-    if not 3 <= len(shown) <= _MOST_MAPPED or vectors.vector_size < 2:
+    if not 3 <= len(shown) <= _MOST_MAPPED or embedding.vectors.shape[1] < 2:
         raise KovecError(
             f"a map takes 3 to {_MOST_MAPPED} known words in 2 dimensions or more, not {len(shown)}"
         )
     arrows = [(shown.index(group[0]), shown.index(group[1])) for group in groups if len(group) == 2]
-    return draw_word_map(shown, unit_rows(vectors[shown])[0], arrows, title)
+    return draw_word_map(shown, _units(embedding, shown), arrows, title)
 
 
-def _found(typed: str, vectors: KeyedVectors) -> str:
-    word = find_word(typed, vectors.key_to_index)
-    if not vectors[word].any():
+def _found(typed: str, embedding: Embedding) -> str:
+    word = find_word(typed, embedding.index)
+    if embedding.row(word) is None:
         raise KovecError(f"the vector of {word} is all zeros")
     if word != typed:
         notice(f"Taking {typed} as {word}")
     return word
 
 
-def _nearest(vectors: KeyedVectors, plus: list[str], minus: list[str], top: int) -> pd.DataFrame:
+def _units(embedding: Embedding, words: list[str]) -> NDArray[np.float32]:
+    return dense(unit_rows(embedding.vectors[[embedding.index[word] for word in words]])[0])
+
+
+def _nearest(embedding: Embedding, words: list[str], signs: list[int], top: int) -> pd.DataFrame:
+    target = np.array(signs, np.float32) @ _units(embedding, words)
     with np.errstate(invalid="ignore"):
-        found = vectors.most_similar(plus, minus, topn=top)
-    return pd.DataFrame(found, columns=["word", "cosine"]).dropna()
+        cosines = embedding.vectors @ target / (embedding.lengths * np.linalg.norm(target))
+    cosines[[embedding.index[word] for word in words]] = np.nan
+    rows = np.argsort(-cosines, kind="stable")[:top]
+    found = {"word": [embedding.words[row] for row in rows], "cosine": cosines[rows].astype(float)}
+    return pd.DataFrame(found).dropna()
 
 
-def _split_pair(text: str, vectors: KeyedVectors) -> list[str]:
-    return [text] if text in vectors.key_to_index else text.split(":", 1)
+def _split_pair(text: str, embedding: Embedding) -> list[str]:
+    return [text] if text in embedding.index else text.split(":", 1)
 
 
 def _section_pairs(name: str, section: str, encoding: str) -> tuple[str, list[tuple[str, ...]]]:

@@ -50,7 +50,7 @@ def run(
     """Prepare, train, score and report, skipping what is done. Returns the rows of scores.csv."""
     spec, base = load_study(study, sources, engine, threads)
     folder = _output_folder(spec, out, shard)
-    plan = make_plan(spec, load_sets(spec, base), corpus_recipes(spec, base, folder), folder)
+    plan = make_plan(spec, base, load_sets(spec, base), corpus_recipes(spec, base, folder), folder)
     failures = run_plan(plan, folder, shard, scheduler)
     notice("Writing the report")
     results = load_results([folder.path])
@@ -58,9 +58,8 @@ def run(
     on_report(results, folder.path)
     if failures:
         causes = "; ".join(dict.fromkeys(failures.values()))
-        raise CellsFailed(
-            f"{len(failures)} of {len(plan.cells)} cells failed ({causes}). Run again to retry them"
-        )
+        failed = f"{len(failures)} of {len(plan.cells) + len(plan.baselines)} cells failed"
+        raise CellsFailed(f"{failed} ({causes}). Run again to retry them")
     return score_frame(results)
 
 

@@ -1,68 +1,120 @@
 """Loading, scoring and exporting vectors: a run's, or anyone's."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
 
+from bench.analysis.compare import Comparison, compare_outcomes
 from bench.analysis.scores import score_rows, section_rows
 from bench.atomic import atomic_file
 from bench.cache import CacheEntry
-from bench.corpus.settings import TokenForm
+from bench.corpus.settings import CorpusSettings, TokenForm
+from bench.embedding import Embedding
 from bench.errors import KovecError
-from bench.scoring.score import score_set
+from bench.progress import progress_bar
+from bench.scoring.evalset import EvalSet
+from bench.scoring.lookup import Lookup
+from bench.scoring.outcomes import Outcome
+from bench.scoring.scorer import Scorer
 from bench.scoring.sets import load_set
-from bench.scoring.vector_files import VectorFormat, keyed_vectors, read_vectors
+from bench.scoring.vector_files import VectorFormat, read_vectors
 from bench.store.folder import OutputFolder
 from bench.store.records import RunRecord
-from bench.store.vectors import stored_vectors
+from bench.store.vectors import stored_record, stored_vectors
+
+Source: TypeAlias = str | Path | KeyedVectors
+SetNames = str | Path | Sequence[str | Path]
+OWN_SETS = ("wordsim-ko", "analogy-ko")
 
 
 def load_vectors(
     source: str | Path, format: VectorFormat | None = None, encoding: str = "utf-8"
 ) -> KeyedVectors:
     """`source` is a vector file, a run as DIR/runs/RUN, or an output folder of one cell."""
+    return load_source(source, format, encoding).embedding.keyed()
+
+
+def load_source(
+    source: Source, format: VectorFormat | None = None, encoding: str = "utf-8"
+) -> Scorer:
+    """The vectors, with what a run has recorded of how they are to be scored."""
+    if isinstance(source, KeyedVectors):
+        return Scorer(Embedding.of(source))
     path = Path(source).expanduser()
     if path.is_file():
-        return read_vectors(path, format, encoding)
+        return Scorer(read_vectors(path, format, encoding))
     record = _run_at(path)
-    entry = CacheEntry("vectors", record.cell.run)
-    if entry.exists():
-        cached, words, vectors = stored_vectors(entry.path)
-        if cached.vectors == record.vectors:
-            return keyed_vectors(words, vectors)
-    raise KovecError(
-        f"the vectors of {path} are not in this cache: they were trained elsewhere, pruned, or "
-        f"not kept. Delete runs/{record.cell.run} and run the study again to retrain them"
-    )
+    entry = CacheEntry("vectors", record.cell.vectors_key)
+    if record.cell.baseline_of:
+        raise KovecError(f"{path} is a baseline, which has no vectors")
+    if not entry.exists() or stored_record(entry.path).vectors != record.vectors:
+        raise KovecError(
+            f"the vectors of {path} are not in this cache: they were trained elsewhere, pruned, or "
+            f"not kept. Delete runs/{record.cell.run} and run the study again to retrain them"
+        )
+    settings: dict[str, Any] = record.cell.settings
+    names = ("tokenizer", "tokens", "hangul_only")
+    tokenizing = CorpusSettings(**{name: settings[name] for name in names if name in settings})
+    # A record names its dictionary by content, so one of the user's cannot be found again.
+    usual = settings.get("dictionary", "default") == "default"
+    lookup, seed = settings.get("lookup", "exact"), settings.get("seed", 1)
+    return Scorer(stored_vectors(entry.path), tokenizing if usual else None, lookup, seed)
 
 
 def score(
-    vectors: str | Path | KeyedVectors,
-    evalsets: str | Path | Sequence[str | Path] = ("wordsim-ko", "analogy-ko"),
+    vectors: Source,
+    evalsets: SetNames = OWN_SETS,
     *,
     format: VectorFormat | None = None,
     tokens: TokenForm | None = None,
+    lookup: Lookup | None = None,
     encoding: str = "utf-8",
     vector_encoding: str = "utf-8",
     sections: bool = False,
 ) -> pd.DataFrame:
     """A row for each set and metric, or with `sections` for each section of the analogy sets."""
-    names = [evalsets] if isinstance(evalsets, str | Path) else evalsets
-    loaded = [load_set(str(name), encoding=encoding) for name in names]
-    if not isinstance(vectors, KeyedVectors):
-        vectors = load_vectors(vectors, format, vector_encoding)
+    sets = _load_sets(evalsets, encoding)
+    scorer = load_source(vectors, format, vector_encoding)
+    if tokens:
+        tokenizing = replace(scorer.tokenizing or CorpusSettings(), tokens=tokens)
+        scorer = replace(scorer, tokenizing=tokenizing)
     rows_of = section_rows if sections else score_rows
     return pd.DataFrame(
         {"evalset": evalset.name, **row}
-        for evalset in loaded
-        for row in rows_of(evalset.layout, score_set(vectors, evalset, tokens))
+        for evalset, outcome in zip(sets, _outcomes(scorer, sets, lookup), strict=True)
+        for row in rows_of(evalset.layout, outcome)
     )
 
 
-def export(run: str | Path, target: str | Path, format: VectorFormat | None = None) -> Path:
+def compare_vectors(
+    first: Source,
+    second: Source,
+    evalsets: SetNames = OWN_SETS,
+    *,
+    format: VectorFormat | None = None,
+    lookup: Lookup | None = None,
+    encoding: str = "utf-8",
+    vector_encoding: str = "utf-8",
+) -> Comparison:
+    """Two sets of vectors on the same items. Of two files, one at a time is in memory."""
+    sets = _load_sets(evalsets, encoding)
+    sides = {"first": first, "second": second}
+    outcomes = [
+        _outcomes(load_source(side, format, vector_encoding), sets, lookup)
+        for side in sides.values()
+    ]
+    ours, theirs = (n if isinstance(side, KeyedVectors) else str(side) for n, side in sides.items())
+    return compare_outcomes((ours, theirs), list(zip(sets, *outcomes, strict=True)))
+
+
+def export(
+    run: str | Path, target: str | Path, format: Literal["text", "binary", "gensim"] | None = None
+) -> Path:
     """Write a run's vectors. Without `format`, .bin is binary, .kv is gensim's, the rest text."""
     target = Path(target)
     if target.exists():
@@ -80,6 +132,20 @@ def export(run: str | Path, target: str | Path, format: VectorFormat | None = No
             vectors.expandos["count"] = np.arange(len(vectors), 0, -1)
             vectors.save_word2vec_format(str(staged), binary=chosen == "binary")
     return target
+
+
+def _load_sets(given: SetNames, encoding: str) -> list[EvalSet]:
+    names = [given] if isinstance(given, str | Path) else given
+    return [load_set(name, encoding=encoding) for name in dict.fromkeys(map(str, names))]
+
+
+def _outcomes(scorer: Scorer, sets: list[EvalSet], lookup: Lookup | None) -> list[Outcome]:
+    scorer = replace(scorer, lookup=lookup or scorer.lookup)
+    outcomes = []
+    for evalset in sets:
+        with progress_bar(f"Scoring on {evalset.name}") as advance:
+            outcomes.append(scorer.score(evalset, advance))
+    return outcomes
 
 
 def _run_at(path: Path) -> RunRecord:

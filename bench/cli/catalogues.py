@@ -5,6 +5,12 @@ from typing import Annotated
 
 from typer import Argument
 
+_ITEMS = {
+    "similarity": "rated pairs",
+    "analogy": "analogy questions",
+    "task": "labelled test texts",
+}
+
 
 def fetch(
     names: Annotated[
@@ -22,7 +28,7 @@ def sets() -> None:
     from bench import api
 
     for row in api.sets().to_dict("records"):
-        things = "rated pairs" if row["kind"] == "similarity" else "analogy questions"
+        things = _ITEMS[row["kind"]]
         where = "downloaded when needed" if row["download"] else "built in"
         print(f"{row['name']}: {row['items']:,} {things}, {where}")
         for field in ("source", "licence", "flaws"):

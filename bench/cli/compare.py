@@ -2,16 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from bench.cli.options import Format, FormatOption, SetEncoding, VectorEncoding, values_after
+from bench.cli.options import FormatOption, LookupOption, SetEncoding, VectorEncoding, values_after
 from bench.cli.printing import json_rows
 from bench.errors import KovecError
-
-if TYPE_CHECKING:
-    from bench.analysis.compare import Comparison
 
 SIDE = "A vector file or DIR/runs/RUN. With --in: a run's name, or settings as model=cbow,window=5."
 
@@ -34,6 +31,7 @@ def compare(
         ),
     ] = None,
     format: FormatOption = None,
+    lookup: LookupOption = None,
     encoding: SetEncoding = "utf-8",
     vector_encoding: VectorEncoding = "utf-8",
     flips: Annotated[int, Option(min=0, help="Flipped items to list, each way.")] = 5,
@@ -47,13 +45,28 @@ def compare(
     from bench.store.results import load_results
 
     sets = values_after("--set", sets, more_sets)
+    stored = folders or (is_run_folder(Path(first)) and is_run_folder(Path(second)))
+    if lookup and stored:
+        raise KovecError("--lookup is for vector files: a run is compared as it was scored")
     if folders:
         comparison = compare_stored(load_results(folders), first, second, sets)
-    elif is_run_folder(Path(first)) and is_run_folder(Path(second)):
+    elif stored:
         comparison = compare_run_folders(Path(first), Path(second), sets)
     else:
-        comparison = _compare_files(
-            first, second, sets or ["wordsim-ko", "analogy-ko"], format, encoding, vector_encoding
+        from bench.api.vectors import OWN_SETS, compare_vectors
+
+        for source in filter(lambda side: not Path(side).expanduser().exists(), (first, second)):
+            raise KovecError(
+                f"{source} is no file or folder. For a run's name or settings, give --in DIR"
+            )
+        comparison = compare_vectors(
+            first,
+            second,
+            sets or OWN_SETS,
+            format=format,
+            lookup=lookup,
+            encoding=encoding,
+            vector_encoding=vector_encoding,
         )
     if not as_json:
         print_comparison(comparison, Console(), flips)
@@ -64,34 +77,3 @@ def compare(
     }
     sides = {"first": comparison.first, "second": comparison.second}
     print(json.dumps(sides | rows, ensure_ascii=False, indent=1))
-
-
-def _compare_files(
-    first: str,
-    second: str,
-    sets: list[str],
-    format: Format | None,
-    encoding: str,
-    vector_encoding: str,
-) -> "Comparison":
-    for source in (first, second):
-        if not Path(source).expanduser().exists():
-            raise KovecError(
-                f"{source} is no file or folder. For a run's name or settings, give --in DIR"
-            )
-
-    from bench.analysis.compare import compare_outcomes
-    from bench.api import load_vectors
-    from bench.scoring.outcomes import Outcome
-    from bench.scoring.score import score_set
-    from bench.scoring.sets import load_set
-
-    evalsets = [load_set(name, encoding=encoding) for name in dict.fromkeys(sets)]
-
-    # One side at a time, so that only one set of vectors is ever in memory.
-    def score(source: str) -> list[Outcome]:
-        vectors = load_vectors(source, format, vector_encoding)
-        return [score_set(vectors, evalset) for evalset in evalsets]
-
-    scored = list(zip(evalsets, score(first), score(second), strict=True))
-    return compare_outcomes((first, second), scored)

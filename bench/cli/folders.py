@@ -15,6 +15,8 @@ from bench.progress import file_size
 class Kind(StrEnum):
     unfinished = "unfinished"
     vectors = "vectors"
+    matrices = "matrices"
+    texts = "texts"
     corpora = "corpora"
     downloads = "downloads"
     all = "all"

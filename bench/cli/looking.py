@@ -15,7 +15,8 @@ from bench.progress import notice
 
 if TYPE_CHECKING:
     import pandas as pd
-    from gensim.models import KeyedVectors
+
+    from bench.embedding import Embedding
 
 Top = Annotated[int, Option(min=1, help="How many words to show.")]
 SEVERAL = "Vector files or runs as DIR/runs/RUN, shown side by side."
@@ -61,13 +62,14 @@ def word_map(
 ) -> None:
     """Draw words or an analogy section in two dimensions."""
     from bench import api
+    from bench.api.vectors import load_source
     from bench.report.figures.style import FORMATS, render
 
     if (suffix := out.suffix.lower().lstrip(".")) not in FORMATS:
         raise KovecError(f"--out: {out} must end in .png, .svg or .pdf")
     if out.exists():
         raise KovecError(f"{out} exists already: give another name with --out")
-    loaded = api.load_vectors(vectors, format, vector_encoding)
+    loaded = load_source(vectors, format, vector_encoding).embedding
     figure = api.word_map(loaded, words or [], evalset=evalset, section=section, encoding=encoding)
     with atomic_file(out) as staged:
         staged.write_bytes(render(figure, suffix))
@@ -78,13 +80,13 @@ def _side_by_side(
     sources: list[Path],
     format: FormatOption,
     encoding: str,
-    ask: Callable[["KeyedVectors"], "pd.DataFrame"],
+    ask: Callable[["Embedding"], "pd.DataFrame"],
 ) -> None:
-    from bench import api
+    from bench.api.vectors import load_source
 
     columns, unknown = [], []
     for source in sources:
-        vectors = api.load_vectors(source, format, encoding)
+        vectors = load_source(source, format, encoding).embedding
         try:
             rows = ask(vectors).itertuples()
             columns.append([f"{row.cosine:6.3f} {row.word}" for row in rows])

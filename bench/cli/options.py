@@ -6,9 +6,13 @@ from typer import Option
 
 from bench.errors import KovecError
 
-Format = Literal["text", "binary", "gensim"]
+Format = Literal["text", "binary", "fasttext", "gensim"]
 FormatOption = Annotated[
     Format | None, Option(help="gensim loads a pickle, which runs code: trust the file.")
+]
+LookupOption = Annotated[
+    Literal["exact", "respelled", "morphemes", "subwords"] | None,
+    Option(help="How words are found.  [default: a run's own, else exact]"),
 ]
 SetEncoding = Annotated[str, Option(help="Of test set files, such as cp949.")]
 VectorEncoding = Annotated[str, Option(help="Of vector files.")]

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from bench.grid.preview import Preview
     from bench.store.results import Results
 
-StudyName = Annotated[str, Argument(metavar="STUDY", help="A TOML file, or demo, quick or paper.")]
+StudyName = Annotated[
+    str, Argument(metavar="STUDY", help="A TOML file, or a built-in name such as demo.")
+]
 Sources = Annotated[
     list[str] | None,
     Option(
@@ -107,24 +109,23 @@ def _print_results(results: "Results", folder: Path) -> None:
 
 
 def _print_preview(preview: "Preview") -> None:
-    from bench.grid.run import ALWAYS_NAMED
+    from bench.grid.cells import naming_settings
 
     cells = preview.cells
-    settings = [
-        name
-        for name in cells
-        if name in ALWAYS_NAMED
-        or (name not in _NOT_SETTINGS and cells[name].nunique(dropna=False) > 1)
+    listed = [
+        {name: value for name, value in cell.items() if value is not None}
+        for cell in cells.to_dict("records")
     ]
+    settings = [name for name in naming_settings(listed) if name not in _NOT_SETTINGS]
     rows = [
         [
-            *("" if cell[name] is None else cell[name] for name in settings),
+            *(cell.get(name, "") for name in settings),
             f"{cell['vocabulary']:,}",
             cell["state"],
             duration(cell["seconds"]),
             file_size(cell["memory"]),
         ]
-        for cell in cells.to_dict("records")
+        for cell in listed
     ]
     header = [*settings, "words", "state", "time", "memory"]
     print_table(header, rows, set(header) - {"model", "engine", "sources", "state"})

@@ -2,11 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from bench.cli.options import Format, FormatOption, SetEncoding, VectorEncoding, values_after
+from bench.cli.options import FormatOption, LookupOption, SetEncoding, VectorEncoding, values_after
 from bench.cli.printing import json_rows, print_table
 from bench.corpus.settings import TokenForm
 from bench.progress import notice
@@ -23,8 +23,10 @@ def score(
     sections: Annotated[bool, Option("--sections", help="Score each analogy section.")] = False,
     format: FormatOption = None,
     tokens: Annotated[
-        TokenForm | None, Option(help="The vectors' token form, for notes on spelling.")
+        TokenForm | None,
+        Option(help="The vectors' token form.  [default: judged from their words]"),
     ] = None,
+    lookup: LookupOption = None,
     encoding: SetEncoding = "utf-8",
     vector_encoding: VectorEncoding = "utf-8",
 ) -> None:
@@ -36,6 +38,7 @@ def score(
         values_after("--set", sets, more_sets) or ["wordsim-ko", "analogy-ko"],
         format=format,
         tokens=tokens,
+        lookup=lookup,
         encoding=encoding,
         vector_encoding=vector_encoding,
         sections=sections,
@@ -55,7 +58,9 @@ def score(
 def export(
     run: Annotated[Path, Argument(help="A run as DIR/runs/RUN; `kovec status` lists them.")],
     file: Annotated[Path, Argument(help=".bin is binary, .kv is gensim's, and the rest text.")],
-    format: Annotated[Format | None, Option(help="Overrides the file's ending.")] = None,
+    format: Annotated[
+        Literal["text", "binary", "gensim"] | None, Option(help="Overrides the file's ending.")
+    ] = None,
 ) -> None:
     """Write a run's vectors in word2vec's or gensim's format."""
     from bench import api

@@ -32,6 +32,7 @@ class Batch:
 class CleanBatch:
     source: Path
     paragraphs: list[str]
+    document_of_paragraph: list[int]
     dropped: Counter[str]
     # Of each paragraph, where duplicates are to be dropped.
     digests: list[bytes]
@@ -45,6 +46,7 @@ class TokenBatch:
     ids: NDArray[np.int32]
     sentence_lengths: NDArray[np.int64]
     paragraph_of_sentence: NDArray[np.int64]
+    document_of_paragraph: NDArray[np.int64]
     dropped: Counter[str]
     digests: list[bytes]
     documents: int
@@ -75,14 +77,12 @@ def read_batches(
 
 def clean_batch(batch: Batch) -> CleanBatch:
     dropped: Counter[str] = Counter()
-    prose = [
-        paragraph
-        for document in batch.documents
-        for paragraph in paragraphs(document, dropped, batch.settings.keep_struck)
-    ]
+    cleaned = [paragraphs(each, dropped, batch.settings.keep_struck) for each in batch.documents]
+    prose = [paragraph for document in cleaned for paragraph in document]
+    owners = [number for number, document in enumerate(cleaned) for _ in document]
     digested = prose if batch.settings.drop_duplicates else []
     digests = [hashlib.blake2b(text.encode(), digest_size=12).digest() for text in digested]
-    return CleanBatch(batch.source, prose, dropped, digests)
+    return CleanBatch(batch.source, prose, owners, dropped, digests)
 
 
 def tokenize_batch(batch: Batch) -> TokenBatch:
@@ -106,6 +106,7 @@ def tokenize_batch(batch: Batch) -> TokenBatch:
         ids=ids,
         sentence_lengths=np.array(lengths, np.int64),
         paragraph_of_sentence=np.array(owners, np.int64),
+        document_of_paragraph=np.array(clean.document_of_paragraph, np.int64),
         dropped=clean.dropped,
         digests=clean.digests,
         documents=len(batch.documents),

@@ -1,6 +1,8 @@
 """The encoded corpus: token ids that every trainer and worker shares."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 
 IDS_FILE = "ids.int32"
 OFFSETS_FILE = "offsets.int64"
+DOCUMENTS_FILE = "documents.int64"
 COUNTS_FILE = "counts.npy"
 WORDS_FILE = "words.txt"
 
@@ -18,13 +21,14 @@ class EncodedCorpus:
     """Ids run in order of falling frequency, so each min_count keeps a prefix of `words`.
 
     Unit `i` (a sentence or a paragraph) is `ids[offsets[i]:offsets[i + 1]]`. No unit is empty,
-    and a unit may be of any length.
+    and a unit may be of any length. `documents` bounds the documents in the same way.
     """
 
     ids: NDArray[np.int32]
     offsets: NDArray[np.int64]
     counts: NDArray[np.int64]
     words: list[str]
+    documents: NDArray[np.int64]
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -33,7 +37,16 @@ class EncodedCorpus:
             offsets=np.memmap(folder / OFFSETS_FILE, dtype=np.int64, mode="r"),
             counts=np.load(folder / COUNTS_FILE),
             words=(folder / WORDS_FILE).read_text(encoding="utf-8").split("\n"),
+            documents=np.memmap(folder / DOCUMENTS_FILE, dtype=np.int64, mode="r"),
         )
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the tokens and their bounds, as a key for what is counted from them."""
+        parts = [
+            hashlib.sha256(part.data).digest() for part in (self.ids, self.offsets, self.documents)
+        ]
+        return hashlib.sha256(b"".join(parts)).hexdigest()
 
     def vocabulary_size(self, min_count: int) -> int:
         return int(np.count_nonzero(self.counts >= min_count))

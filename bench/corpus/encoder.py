@@ -18,12 +18,15 @@ _RENUMBERED_AT_ONCE = 1 << 22
 class Encoder:
     """Numbers words as they come, and by falling frequency at the end."""
 
-    def __init__(self, ids: IO[bytes], offsets: IO[bytes], unit: Unit) -> None:
+    def __init__(
+        self, ids: IO[bytes], offsets: IO[bytes], documents: IO[bytes], unit: Unit
+    ) -> None:
         self.tokens = self.sentences = self.paragraphs = 0
-        self._ids, self._offsets, self._unit = ids, offsets, unit
+        self._ids, self._offsets, self._documents, self._unit = ids, offsets, documents, unit
         self._numbers: dict[str, int] = defaultdict(count().__next__)
         self._counts = np.zeros(0, np.int64)
-        offsets.write(np.int64(0).tobytes())
+        for bounds in (offsets, documents):
+            bounds.write(np.int64(0).tobytes())
 
     def add(self, batch: TokenBatch, kept_paragraphs: list[bool] | None = None) -> None:
         ids, lengths, owners = batch.ids, batch.sentence_lengths, batch.paragraph_of_sentence
@@ -36,6 +39,8 @@ class Encoder:
         self._counts[numbers] += np.bincount(ids, minlength=len(numbers))
         ends = self.tokens + np.cumsum(lengths)
         ends_paragraph = np.diff(owners, append=-1) != 0
+        ends_document = np.diff(batch.document_of_paragraph[owners], append=-1) != 0
+        self._documents.write(ends[ends_document].tobytes())
         self._ids.write(numbers[ids].tobytes())
         self._offsets.write((ends if self._unit == "sentence" else ends[ends_paragraph]).tobytes())
         self.tokens += len(ids)

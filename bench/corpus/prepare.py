@@ -13,7 +13,7 @@ import numpy as np
 from bench.cache import CacheEntry
 from bench.corpus.batches import read_batches, tokenize_batch
 from bench.corpus.duplicates import SeenParagraphs
-from bench.corpus.encoded import IDS_FILE, OFFSETS_FILE, EncodedCorpus
+from bench.corpus.encoded import DOCUMENTS_FILE, IDS_FILE, OFFSETS_FILE, EncodedCorpus
 from bench.corpus.encoder import Encoder
 from bench.corpus.prose import has_korean, report_sources_without_korean
 from bench.corpus.settings import CorpusSettings
@@ -25,8 +25,8 @@ from bench.keys import make_key
 from bench.processes import ordered_map
 from bench.progress import progress_bar
 
-# Raise it when a change gives other tokens from the same input.
-STAGE_VERSION = 1
+# Raise it when a change gives other files from the same input.
+STAGE_VERSION = 2
 
 _STATISTICS_FILE = "statistics.json"
 
@@ -79,10 +79,11 @@ class CorpusRecipe:
         with (
             (folder / IDS_FILE).open("w+b") as ids,
             (folder / OFFSETS_FILE).open("wb") as offsets,
+            (folder / DOCUMENTS_FILE).open("wb") as document_bounds,
             closing(SeenParagraphs()) as seen,
             progress_bar(f"Preparing {self.settings.tokens} tokens") as advance,
         ):
-            encoder = Encoder(ids, offsets, self.settings.unit)
+            encoder = Encoder(ids, offsets, document_bounds, self.settings.unit)
             batches = read_batches(paths, self.settings, dropped, advance)
             for batch in ordered_map(tokenize_batch, batches):
                 new = seen.are_new(batch.digests)

@@ -1,6 +1,5 @@
 """From a study's blocks to its points: every combination of settings."""
 
-from dataclasses import asdict
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -10,11 +9,11 @@ from bench.corpus.settings import CorpusSettings
 from bench.corpus.statistics import CorpusStatistics
 from bench.errors import KovecError
 from bench.grid.study import Study
-from bench.models.protocol import TrainingSettings
+from bench.models.catalogue import resolve, settings_of
 
 MOST_CELLS = 10_000
 
-# Training settings, with `vocab_size` in place of `min_count` where the block gives that.
+# A model's settings and `lookup`, with `vocab_size` for `min_count` where the block gives that.
 Point = dict[str, Any]
 
 
@@ -32,12 +31,13 @@ def corpus_points(study: Study, base: Path) -> list[tuple[list[str], CorpusSetti
 
 def training_points(study: Study) -> list[Point]:
     points = {}
-    for block in study.grid:
-        axes = block.axes()
-        for values in _combinations(axes | {"seed": axes.get("seed", study.seeds)}):
-            point = asdict(TrainingSettings(threads=study.threads)) | values
+    for axes in _model_axes(study):
+        for values in _combinations(axes):
+            point = resolve(values | {"threads": study.threads}) | values
             if "vocab_size" in point:
                 point["min_count"] = None
+            if point.get("min_n", 0) > point.get("max_n", 0):
+                raise KovecError(f"min_n: {point['min_n']} is above max_n, {point['max_n']}")
             points[tuple(point.items())] = point
     return list(points.values())
 
@@ -54,6 +54,15 @@ def min_counts(study: Study, corpus: CorpusStatistics) -> dict[int | str, int]:
     return counts
 
 
+def _model_axes(study: Study) -> list[dict[str, list[Any]]]:
+    """The axes of each model of each block."""
+    return [
+        ({"seed": study.seeds} if "seed" in settings_of(model) else {}) | block.axes_of(model)
+        for block in study.grid
+        for model in block.models()
+    ]
+
+
 def _combinations(axes: dict[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
@@ -62,6 +71,6 @@ def _check_size(study: Study) -> None:
     def size(axes: dict[str, list[Any]]) -> int:
         return prod(map(len, axes.values()))
 
-    blocks = sum(size({"seed": study.seeds} | block.axes()) for block in study.grid)
+    blocks = sum(map(size, _model_axes(study)))
     if (cells := size(study.corpus.axes()) * blocks) > MOST_CELLS:
         raise KovecError(f"grid: it has {cells:,} cells, and the limit is {MOST_CELLS:,}")

@@ -1,25 +1,29 @@
 """One cell's job: the only place where training, scoring and storing meet."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bench.cache import CacheEntry
 from bench.corpus.encoded import EncodedCorpus
+from bench.corpus.settings import CorpusSettings
+from bench.embedding import Embedding
 from bench.errors import KovecError
-from bench.grid.costs import Cost
-from bench.grid.machine import machine_name, versions
-from bench.models.protocol import TrainingSettings
-from bench.models.trainers import trainer
+from bench.grid.costs import Cost, scoring_seconds
+from bench.grid.machine import new_record
+from bench.models.catalogue import resolve, trainer
+from bench.models.protocol import Progress, TrainingSettings, Workspace
 from bench.scoring.evalset import EvalSet
+from bench.scoring.outcomes import Outcome
+from bench.scoring.scorer import Scorer
+from bench.scoring.tasks.baselines import BASELINES, score_baseline
+from bench.scoring.tasks.texts import TextRecipe
 from bench.store.folder import OutputFolder
 from bench.store.records import Cell, RunRecord
-from bench.store.vectors import store_vectors, stored_vectors, vectors_digest
+from bench.store.vectors import store_vectors, stored_record, stored_vectors, vectors_digest
 
 
 @dataclass(frozen=True)
@@ -29,74 +33,95 @@ class Job:
     out: OutputFolder
     cache: Path
     keep_vectors: bool
+    # Of training and scoring together.
     cost: Cost
+    tokenizing: CorpusSettings
+    # Of the cells that share this one's decomposition.
+    largest_size: int = 0
 
     @property
     def vectors(self) -> CacheEntry:
-        return CacheEntry("vectors", self.cell.run, self.cache)
+        return CacheEntry("vectors", self.cell.vectors_key, self.cache)
 
     @property
     def threads(self) -> int:
-        return int(self.cell.settings["threads"])
+        return int(self.cell.settings.get("threads", 1))
 
     def is_done(self) -> bool:
         return self.out.has_scores(self.cell.run, [evalset.layout.key for evalset in self.sets])
 
     def needs_training(self) -> bool:
-        return not self.is_done() and not self.vectors.exists()
+        return bool(self.cell.corpus) and not self.is_done() and not self.vectors.exists()
+
+    def seconds_to_score(self, sets: list[EvalSet]) -> float:
+        return sum(scoring_seconds(self.cell.settings, evalset) for evalset in sets)
 
 
-def perform(job: Job, progress: Callable[[float], None], peak_memory: Callable[[], int]) -> None:
+def perform(job: Job, progress: Progress, peak_memory: Callable[[], int]) -> None:
     """The caller holds the cell's locks."""
-    from bench.scoring.score import score_set
-    from bench.scoring.vector_files import keyed_vectors
-
-    if job.vectors.exists():
-        record, words, vectors = stored_vectors(job.vectors.path)
-        if vectors_digest(vectors) != record.vectors:
-            job.vectors.delete()
-            raise KovecError("its cached vectors were damaged; the next run trains it again")
-    else:
-        record, words, vectors = _train(job, progress, peak_memory)
-        if job.keep_vectors:
-            store_vectors(job.vectors, record, words, vectors)
+    scoring = min(1.0, job.seconds_to_score(job.sets) / job.cost.seconds)
+    record, embedding = _vectors(job, _part(progress, 0, 1 - scoring), peak_memory)
     earlier = job.out.record(job.cell.run)
     scored = earlier.scored if earlier and earlier.vectors == record.vectors else []
-    keyed = keyed_vectors(words, vectors)
-    settings: dict[str, Any] = job.cell.settings
-    form = None if settings["tokenizer"] == "pretokenized" else settings["tokens"]
-    outcomes = {
-        evalset.layout.key: score_set(keyed, evalset, form)
-        for evalset in job.sets
-        if evalset.layout.key not in scored
-    }
-    finished = record.model_copy(update={"cell": job.cell, "scored": [*scored, *outcomes]})
-    job.out.write_run(finished, outcomes)
+    to_score = [evalset for evalset in job.sets if evalset.layout.key not in scored]
+    for number, evalset in enumerate(to_score):
+        start, end = (
+            1 - scoring * job.seconds_to_score(rest) / job.seconds_to_score(to_score)
+            for rest in (to_score[number:], to_score[number + 1 :])
+        )
+        outcome = _score(job, embedding, evalset, _part(progress, start, end))
+        # After each set, since a neural probe can take longer than the training did.
+        scored = [*scored, evalset.layout.key]
+        finished = record.model_copy(update={"cell": job.cell, "scored": scored})
+        job.out.write_run(finished, {evalset.layout.key: outcome})
     job.vectors.discard_unfinished()
 
 
-def _train(
-    job: Job, progress: Callable[[float], None], peak_memory: Callable[[], int]
-) -> tuple[RunRecord, list[str], NDArray[np.float32]]:
-    given: dict[str, Any] = job.cell.settings
-    settings = TrainingSettings(
-        **{field.name: given[field.name] for field in fields(TrainingSettings)}
-    )
+def _part(progress: Progress, start: float, end: float) -> Progress:
+    return lambda share: progress(start + share * (end - start))
+
+
+def _score(job: Job, embedding: Embedding, evalset: EvalSet, progress: Progress) -> Outcome:
+    settings: dict[str, Any] = job.cell.settings
+    if job.cell.baseline_of and evalset.task and settings["model"] in BASELINES:
+        texts = TextRecipe(evalset.task, job.tokenizing, job.cache).encoded()
+        return score_baseline(settings["model"], evalset.task, texts)
+    lookup, seed = settings.get("lookup", "exact"), settings.get("seed", 1)
+    outcome = Scorer(embedding, job.tokenizing, lookup, seed, job.cache).score(evalset, progress)
+    # On words, random vectors err on each item apart, and resampling the items shows all of that.
+    by_seed = "seed" in settings and (settings["model"] != "random" or evalset.task is not None)
+    return replace(outcome, seeded=by_seed or bool(evalset.probe))
+
+
+def _vectors(
+    job: Job, progress: Progress, peak_memory: Callable[[], int]
+) -> tuple[RunRecord, Embedding]:
+    if job.cell.baseline_of:
+        # A network gives a random vector to each word that has none.
+        size = int(job.cell.settings.get("vector_size", 0))
+        embedding = Embedding([], np.zeros((0, size), np.float32))
+        return new_record(job.cell, embedding, None, peak_memory()), embedding
+    if job.vectors.exists():
+        record, embedding = stored_record(job.vectors.path), stored_vectors(job.vectors.path)
+        if vectors_digest(embedding) != record.vectors:
+            job.vectors.delete()
+            raise KovecError("its cached vectors were damaged; the next run makes them again")
+        return record, embedding
+    embedding, seconds = _train(job, progress)
+    record = new_record(job.cell, embedding, seconds, peak_memory())
+    if job.keep_vectors:
+        store_vectors(job.vectors, record, embedding)
+    return record, embedding
+
+
+def _train(job: Job, progress: Progress) -> tuple[Embedding, float]:
+    settings = resolve(job.cell.settings)
     corpus = EncodedCorpus.open(CacheEntry("corpora", job.cell.corpus, job.cache).path)
     job.vectors.unfinished.mkdir(parents=True, exist_ok=True)
-    checkpoint = job.vectors.unfinished / "checkpoint"
-    trained = trainer(settings.engine)(corpus, settings, progress, checkpoint)
-    if not np.isfinite(np.einsum("ij,ij->i", trained.vectors, trained.vectors)).all():
+    workspace = Workspace(job.vectors.unfinished / "checkpoint", job.cache, job.largest_size)
+    trained = trainer(settings)(corpus, TrainingSettings(**settings), progress, workspace)
+    embedding = Embedding(corpus.words[: job.cell.vocabulary], trained.vectors, trained.subwords)
+    if not np.isfinite(embedding.lengths).all():
         job.vectors.discard_unfinished()
         raise KovecError("training diverged: lower learning_rate")
-    record = RunRecord(
-        cell=job.cell,
-        train_seconds=trained.seconds,
-        peak_memory_bytes=peak_memory(),
-        machine=machine_name(),
-        versions=versions(),
-        trained_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        vectors=vectors_digest(trained.vectors),
-        scored=[],
-    )
-    return record, corpus.words[: job.cell.vocabulary], trained.vectors
+    return embedding, trained.seconds

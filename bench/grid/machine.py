@@ -1,13 +1,18 @@
-"""What this machine has and is."""
+"""What this machine has and is, and the record of a run on it."""
 
 import platform
 from contextlib import suppress
+from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
 import psutil
 
-_RECORDED_PACKAGES = ("kovec", "gensim", "numba", "numpy", "scipy")
+from bench.embedding import Embedding
+from bench.store.records import Cell, RunRecord
+from bench.store.vectors import vectors_digest
+
+_RECORDED_PACKAGES = ("kovec", "gensim", "numba", "numpy", "scipy", "scikit-learn")
 
 
 def usable_memory() -> int:
@@ -30,6 +35,21 @@ def cgroup_limits(
             with suppress(OSError, ValueError):  # Absent, or "max".
                 limits.append(int((root / controllers / folder / name).read_text()))
     return limits
+
+
+def new_record(
+    cell: Cell, embedding: Embedding, seconds: float | None, peak_memory: int
+) -> RunRecord:
+    return RunRecord(
+        cell=cell,
+        train_seconds=seconds,
+        peak_memory_bytes=peak_memory,
+        machine=machine_name(),
+        versions=versions(),
+        trained_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        vectors=vectors_digest(embedding),
+        scored=[],
+    )
 
 
 def machine_name() -> str:

@@ -2,20 +2,26 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from bench.analysis.spec import check_analysis
 from bench.corpus.prepare import CorpusRecipe
+from bench.corpus.settings import CorpusSettings
 from bench.corpus.sources import Source, find_sources, pin_dump_date
 from bench.corpus.statistics import CorpusStatistics
 from bench.errors import KovecError
+from bench.grid.baselines import baseline_cells
+from bench.grid.cells import make_cell
 from bench.grid.expansion import corpus_points, min_counts, training_points
+from bench.grid.outside import OutsideVectors
 from bench.grid.study import Study
 from bench.keys import make_key
-from bench.models.trainers import trainer_version
+from bench.models.catalogue import trainer_version
 from bench.scoring.evalset import EvalSet
 from bench.scoring.sets import load_set, set_name
+from bench.scoring.tasks.texts import tokenizing
 from bench.store.folder import OutputFolder
 from bench.store.records import Cell, Manifest
 
@@ -28,12 +34,18 @@ class Plan:
     recipes: dict[str, CorpusRecipe]
     corpora: dict[str, CorpusStatistics]
     cells: list[Cell]
+    # By the key of their vectors.
+    outside: dict[str, OutsideVectors]
+    baselines: list[Cell] = field(default_factory=list)
+    # By run: how the texts of tasks are tokenized.
+    tokenizing: dict[str, CorpusSettings] = field(default_factory=dict)
 
     def manifest(self) -> Manifest:
         return Manifest(
             name=self.study.name,
             notes=self.study.source_notes + self.study.notes,
             cells=self.cells,
+            baselines=self.baselines,
             sets={evalset.name: evalset.layout.key for evalset in self.sets},
             analysis=self.study.analysis(),
         )
@@ -51,7 +63,12 @@ def naming(key: str) -> Iterator[None]:
 def load_sets(study: Study, base: Path) -> list[EvalSet]:
     with naming("evalsets"):
         sets = [
-            load_set(entry.path, base=base, encoding=entry.encoding or study.encoding)
+            load_set(
+                entry.path,
+                base=base,
+                encoding=entry.encoding or study.encoding,
+                **entry.model_dump(include={"test", "text_column", "label_column"}),
+            )
             for entry in study.evalsets
         ]
         names = [evalset.name for evalset in sets]
@@ -79,9 +96,19 @@ def corpus_recipes(study: Study, base: Path, out: OutputFolder) -> dict[str, Cor
 
 
 def make_plan(
-    study: Study, sets: list[EvalSet], recipes: dict[str, CorpusRecipe], out: OutputFolder
+    study: Study,
+    base: Path,
+    sets: list[EvalSet],
+    recipes: dict[str, CorpusRecipe],
+    out: OutputFolder,
 ) -> Plan:
-    """Prepares each corpus that neither the cache nor the output folder knows."""
+    """Prepares each corpus and outside file that neither the cache nor the output folder knows."""
+    outside, outside_cells = {}, []
+    for number, block in enumerate(study.vectors, 1):
+        with naming(f"vectors[{number}]"):
+            vectors = OutsideVectors(block, base)
+            outside[vectors.entry.key] = vectors
+            outside_cells += vectors.cells(out)
     corpora = {key: out.corpus(key) or recipe.prepare() for key, recipe in recipes.items()}
     labels = _source_labels(recipes)
     cells: dict[str, Cell] = {}
@@ -89,7 +116,14 @@ def make_plan(
         described = {"sources": labels[key], **recipes[key].recorded_settings}
         for cell in _cells(study, corpus, described):
             cells.setdefault(cell.run, cell)
-    plan = Plan(study, sets, recipes, corpora, list(cells.values()))
+    plan = Plan(study, sets, recipes, corpora, [*cells.values(), *outside_cells], outside)
+    for cell in plan.cells:
+        of_outside: dict[str, Any] = {name: cell.settings[name] for name in ("tokenizer", "tokens")}
+        settings = recipes[cell.corpus].settings if cell.corpus else CorpusSettings(**of_outside)
+        plan.tokenizing[cell.run] = tokenizing(settings)
+    for cell, settings in baseline_cells(plan.cells, sets, plan.tokenizing):
+        plan.baselines.append(cell)
+        plan.tokenizing[cell.run] = settings
     check_analysis(study, plan.cells, [set_name(entry.path) for entry in study.evalsets])
     return plan
 
@@ -109,8 +143,9 @@ def _cells(
                 f"{asked}: {value} leaves {vocabulary} of this corpus's "
                 f"{corpus.vocabulary_size():,} words, too few to train"
             )
-        run = make_key("run", trainer_version(point["engine"]), corpus.key, point)
-        yield Cell(run=run, corpus=corpus.key, settings=described | point, vocabulary=vocabulary)
+        trained = {name: value for name, value in point.items() if name != "lookup"}
+        key = make_key("run", trainer_version(point), corpus.key, trained)
+        yield make_cell(key, corpus.key, described | point, vocabulary)
 
 
 def _source_labels(recipes: dict[str, CorpusRecipe]) -> dict[str, str]:

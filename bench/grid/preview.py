@@ -18,10 +18,10 @@ from bench.grid.costs import estimate, likely_vocabulary
 from bench.grid.expansion import corpus_points, training_points
 from bench.grid.job import Job
 from bench.grid.plan import corpus_recipes, load_sets, make_plan, naming
-from bench.grid.run import make_jobs, refusal
+from bench.grid.run import make_jobs, refusal, trainings
 from bench.grid.scheduler import local_capacity
 from bench.grid.study import Study
-from bench.scoring.sets import listed_sets
+from bench.scoring.sets import listed_sets, without_probe
 from bench.store.folder import OutputFolder
 
 # About three minutes on two cores. A larger corpus is judged from its beginning.
@@ -33,7 +33,7 @@ _SAMPLE_CHARACTERS = 3_000_000
 class Preview:
     # A row for each cell: its settings, `vocabulary`, `state`, `seconds`, `memory` and `disk`.
     cells: pd.DataFrame
-    # Of what is still to train, with cells side by side on this machine.
+    # Of what is still to do, with cells side by side on this machine.
     seconds: float
     memory: int
     disk: int
@@ -46,7 +46,8 @@ def preview(
     study: Study, base: Path, out: OutputFolder, shard: tuple[int, int] | None = None
 ) -> Preview:
     listed = listed_sets()
-    absent = [s for s in study.evalsets if s.path in listed and not listed[s.path].is_at_hand()]
+    named = [(entry, listed.get(without_probe(entry.path)[0])) for entry in study.evalsets]
+    absent = [entry for entry, known in named if known and not known.is_at_hand()]
     at_hand = [entry for entry in study.evalsets if entry not in absent]
     sets = load_sets(study.model_copy(update={"evalsets": at_hand}), base)
     notes = [f"To download: {', '.join(entry.path for entry in absent)}"] if absent else []
@@ -58,28 +59,30 @@ def preview(
         notes += ["The corpus is not prepared, so all is rough. `kovec prepare` makes it exact."]
         with naming("corpus.sources"):
             rows = [row for point in points for row in _rough_rows(study, base, *point)]
-        return _summed(rows, study, notes)
-    plan = make_plan(study, sets, recipes, out)
+        return _summed(rows, study, notes, [])
+    plan = make_plan(study, base, sets, recipes, out)
     jobs = make_jobs(plan, out, shard)
     scored = out.manifest().sets if out.corpora() else {}
     more_sets = any(entry.path not in scored for entry in absent)
+    to_train = trainings([job for job in jobs if more_sets or not job.is_done()])
     rows = [
         job.cell.settings
         | {"vocabulary": job.cell.vocabulary}
-        | {"state": _state(job, more_sets)}
+        | {"state": "train" if job.cell.run in to_train else _state(job, more_sets)}
         | asdict(job.cost)
         for job in jobs
+        if not job.cell.baseline_of
     ]
-    summed = _summed(rows, study, notes)
-    to_train = [job for job in jobs if job.needs_training()]
-    summed.refusal = refusal(to_train, plan.cells, local_capacity())
+    scoring = [job for job in jobs if not job.is_done() and job.cell.run not in to_train]
+    if baselines := sum(bool(job.cell.baseline_of) for job in scoring):
+        notes.append(f"The time includes {baselines} baselines of the tasks.")
+    summed = _summed(rows, study, notes, [job.seconds_to_score(job.sets) for job in scoring])
+    summed.refusal = refusal(list(to_train.values()), plan.cells, local_capacity())
     return summed
 
 
 def _state(job: Job, more_sets: bool) -> str:
-    if job.is_done() and not more_sets:
-        return "done"
-    return "score" if job.vectors.exists() else "train"
+    return "done" if job.is_done() and not more_sets else "score"
 
 
 def _is_long_work(recipe: CorpusRecipe, out: OutputFolder) -> bool:
@@ -123,10 +126,12 @@ def _rough_rows(
     return rows
 
 
-def _summed(rows: list[dict[str, Any]], study: Study, notes: list[str]) -> Preview:
+def _summed(
+    rows: list[dict[str, Any]], study: Study, notes: list[str], scoring: list[float]
+) -> Preview:
     to_train = [row for row in rows if row["state"] == "train"]
     lanes = [0.0] * max(local_capacity().cores // study.threads, 1)
-    for seconds in sorted((row["seconds"] for row in to_train), reverse=True):
+    for seconds in sorted([*(row["seconds"] for row in to_train), *scoring], reverse=True):
         heapq.heapreplace(lanes, lanes[0] + seconds)
     return Preview(
         cells=pd.DataFrame(rows).convert_dtypes(),

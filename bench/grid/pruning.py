@@ -28,7 +28,7 @@ def prune_cache(kinds: Collection[str], keep: Sequence[str | Path] = ()) -> int:
     Returns the bytes freed.
     """
     cells = [cell for path in keep for cell in OutputFolder(Path(path)).manifest().cells]
-    kept = {key for cell in cells for key in (cell.run, cell.corpus)}
+    kept = {key for cell in cells for key in (cell.vectors_key, cell.corpus)}
     entries = cache_entries()
     # A study that is training needs its corpus for the cells still to come.
     training = any(entry.shelf == "vectors" and _in_use(entry) for entry in entries)

@@ -7,56 +7,60 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from bench.analysis.variants import varying
 from bench.errors import KovecError
-from bench.grid.costs import estimate
+from bench.grid.cells import describe, largest_sizes
+from bench.grid.costs import estimate, with_scoring
 from bench.grid.job import Job
 from bench.grid.plan import Plan
 from bench.grid.scheduler import Capacity, Place, schedule, this_machine
 from bench.locations import cache_folder
 from bench.progress import duration, file_size, notice, progress_bar
+from bench.scoring.evalset import EvalSet, task_set
+from bench.scoring.tasks.baselines import BASELINES
+from bench.scoring.tasks.texts import TextRecipe
 from bench.store.folder import OutputFolder
 from bench.store.records import Cell
 
-ALWAYS_NAMED = ("model", "vector_size", "window", "min_count")
-
 
 def make_jobs(plan: Plan, out: OutputFolder, shard: tuple[int, int] | None = None) -> list[Job]:
-    jobs = [
-        Job(
-            cell,
-            plan.sets,
-            out,
-            cache_folder(),
-            plan.study.keep_vectors,
-            estimate(cell.settings, plan.corpora[cell.corpus].tokens, cell.vocabulary),
+    largest = largest_sizes(plan.cells)
+    tokens = {"": 0} | {key: corpus.tokens for key, corpus in plan.corpora.items()}
+    jobs = []
+    for cell in [*plan.cells, *plan.baselines]:
+        size = largest.get(cell.run, 0)
+        computed = cell.settings | ({"vector_size": size} if size else {})
+        sets = _sets_of(cell, plan.sets)
+        cost = with_scoring(
+            estimate(computed, tokens[cell.corpus], cell.vocabulary), cell.settings, sets
         )
-        for cell in plan.cells
-    ]
+        keep, tokenizing = plan.study.keep_vectors, plan.tokenizing[cell.run]
+        jobs.append(Job(cell, sets, out, cache_folder(), keep, cost, tokenizing, size))
     if not shard:
         return jobs
     # From the plan alone, so that every machine deals the cells alike, done or not.
     number, shards = shard
-    loads, mine = [0.0] * shards, []
+    loads, dealt = [0.0] * shards, {}
     for job in sorted(jobs, key=lambda job: (-job.cost.seconds, job.cell.run)):
-        lightest = loads.index(min(loads))
-        loads[lightest] += job.cost.seconds
-        if lightest == number - 1:
-            mine.append(job)
-    return mine
+        if job.vectors.key not in dealt:
+            dealt[job.vectors.key] = lightest = loads.index(min(loads))
+            loads[lightest] += job.cost.seconds
+    return [job for job in jobs if dealt[job.vectors.key] == number - 1]
 
 
-def describe(cells: list[Cell]) -> dict[str, str]:
-    """By run, the settings that tell each cell from the others."""
-    named = {*ALWAYS_NAMED, *varying([cell.settings for cell in cells])}
-    return {
-        cell.run: " ".join(
-            str(value) if name == "model" else f"{name}={value}"
-            for name, value in cell.settings.items()
-            if name in named
-        )
-        for cell in cells
-    }
+def trainings(jobs: list[Job]) -> dict[str, Job]:
+    """By run, the jobs that must train. Of those that share kept vectors, one does."""
+    wanted = [job for job in jobs if job.cell.corpus and not job.vectors.exists()]
+    once = {job.vectors.key if job.keep_vectors else job.cell.run: job for job in reversed(wanted)}
+    return {job.cell.run: job for job in reversed(once.values())}
+
+
+def _sets_of(cell: Cell, sets: list[EvalSet]) -> list[EvalSet]:
+    if not cell.baseline_of:
+        return sets
+    first = next(evalset for evalset in sets if evalset.name in cell.baseline_of)
+    if first.task and cell.settings["model"] in BASELINES:
+        return [task_set(first.name, first.task)]  # The same whatever the probe.
+    return [first]
 
 
 def refusal(jobs: list[Job], cells: list[Cell], capacity: Capacity) -> str | None:
@@ -72,7 +76,7 @@ def refusal(jobs: list[Job], cells: list[Cell], capacity: Capacity) -> str | Non
             )
     kept = sum(job.cost.disk for job in jobs if job.keep_vectors)
     # A checkpoint is two matrices, and the old one stands until the new one is whole.
-    native = [4 * job.cost.disk for job in jobs if job.cell.settings["engine"] != "gensim"]
+    native = [4 * job.cost.disk for job in jobs if "native" in str(job.cell.settings.get("engine"))]
     needed = kept + sum(sorted(native)[-capacity.cores :])
     if jobs and needed > (free := _free_disk(jobs[0].cache)):
         return (
@@ -91,10 +95,14 @@ def run_plan(
     """Do what is not yet done. Returns the cause of each cell that failed, by its run."""
     jobs = make_jobs(plan, out, shard)
     to_do = [job for job in jobs if not job.is_done()]
-    to_train = [job for job in to_do if job.needs_training()]
+    training = trainings(to_do)
+    to_train = list(training.values())
+    cells, waiting = (sum(not job.cell.baseline_of for job in some) for some in (jobs, to_do))
     notice(
-        f"{len(jobs)} cells: {len(jobs) - len(to_do)} done already, {len(to_train)} to train, "
-        f"{len(to_do) - len(to_train)} only to score"
+        f"{cells} cells: {cells - waiting} done already, {len(to_train)} to train, "
+        f"{waiting - len(to_train)} only to score"
+        + f"; {len(to_do) - waiting} baselines to compute"
+        * (len(to_do) > waiting)
     )
     with _place(scheduler if to_do else None, out) as place:
         if reason := refusal(to_train, plan.cells, place.largest):
@@ -104,13 +112,18 @@ def run_plan(
         for key in {job.cell.corpus for job in to_train}:
             if plan.recipes[key].prepare().frequencies != plan.corpora[key].frequencies:
                 raise KovecError(f"{out.path} was made from other tokens: use a new folder")
+        for key in {job.vectors.key for job in to_do} & plan.outside.keys():
+            plan.outside[key].prepare()
+        tasks = {(s.task.key, job.tokenizing): s.task for job in to_do for s in job.sets if s.task}
+        for (_, tokenizing), task in tasks.items():
+            TextRecipe(task, tokenizing, cache_folder()).encoded()
         out.begin(plan.manifest(), plan.corpora.values(), [each.layout for each in plan.sets])
-        training = {job.cell.run for job in to_train}
-        quick = [
-            job if job.cell.run in training else replace(job, cost=replace(job.cost, seconds=1))
-            for job in to_do
-        ]
-        return _run_jobs(quick, place, describe(plan.cells))
+        timed = [job if job.cell.run in training else _only_scoring(job) for job in to_do]
+        return _run_jobs(timed, place, describe([*plan.cells, *plan.baselines]))
+
+
+def _only_scoring(job: Job) -> Job:
+    return replace(job, cost=replace(job.cost, seconds=job.seconds_to_score(job.sets)))
 
 
 def _place(scheduler: str | None, out: OutputFolder) -> AbstractContextManager[Place]:
@@ -144,14 +157,14 @@ def _run_jobs(jobs: list[Job], place: Place, labels: dict[str, str]) -> dict[str
                 with suppress(OSError):  # A full disk may be the cause.
                     job.out.write_failure(job.cell.run, attempt.cause)
             elif attempt.result == "trained" and (record := job.out.record(job.cell.run)):
-                outcome = f"trained in {duration(record.train_seconds)}"
+                outcome = f"trained in {duration(record.train_seconds or 0)}"
             notice(f"[{ended.total()}/{len(jobs)}] {labels[job.cell.run]}: {outcome}")
     return failures
 
 
 def _suggest_threads(jobs: list[Job], cores: int) -> None:
-    spare = cores // len(jobs)
-    if spare > jobs[0].threads and max(job.cost.seconds for job in jobs) > 60:
+    spare, longest = cores // len(jobs), max(jobs, key=lambda job: job.cost.seconds)
+    if "threads" in longest.cell.settings and spare > longest.threads and longest.cost.seconds > 60:
         notice(
             f"Cores will stand idle. threads = {spare} would use them, though scores then no "
             "longer repeat exactly."

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from bench.grid.run import describe
+from bench.grid.cells import describe
 from bench.store.folder import OutputFolder
 
 STATES = ("done", "running", "failed", "waiting")
@@ -15,8 +15,9 @@ def status(out: str | Path) -> pd.DataFrame:
     folder = OutputFolder(Path(out))
     manifest = folder.manifest()
     rows = []
-    for cell, label in zip(manifest.cells, describe(manifest.cells).values(), strict=True):
-        if folder.has_scores(cell.run, manifest.sets.values()):
+    cells = [*manifest.cells, *manifest.baselines]
+    for cell, label in zip(cells, describe(cells).values(), strict=True):
+        if folder.has_scores(cell.run, [] if cell.baseline_of else manifest.sets.values()):
             state, detail = "done", ""
         elif folder.is_running(cell.run):
             state, detail = "running", f"{folder.progress(cell.run):.0%}"

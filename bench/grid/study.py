@@ -1,12 +1,32 @@
 """What a study file may say."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from bench.analysis.spec import Analysis
 from bench.corpus.settings import SourceFormat, TokenForm, TokenizerName, Unit
-from bench.models.protocol import FINAL_LEARNING_RATE, Engine, Model
+from bench.models.catalogue import MODELS, settings_of
+from bench.models.protocol import (
+    FINAL_LEARNING_RATE,
+    DistanceWeight,
+    Engine,
+    Model,
+    Objective,
+    TermWeight,
+)
+from bench.scoring.lookup import Lookup
+from bench.scoring.vector_files import VectorFormat
+from bench.subwords import NgramUnit
 
 T = TypeVar("T")
 
@@ -36,7 +56,7 @@ Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 
 class _Block(BaseModel):
-    """A key that is left out takes its default from CorpusSettings or TrainingSettings."""
+    """A key that is left out takes its default from CorpusSettings or the model's catalogue."""
 
     model_config = ConfigDict(extra="forbid", strict=True, str_strip_whitespace=True)
 
@@ -71,15 +91,75 @@ class GridBlock(_Block):
     negative: Axis[Annotated[int, Field(ge=1, le=100)]] | None = None
     sample: Axis[Annotated[float, Field(ge=0, lt=1)]] | None = None
     learning_rate: Axis[Annotated[float, Field(ge=FINAL_LEARNING_RATE, le=1)]] | None = None
+    objective: Axis[Objective] | None = None
+    ngram_unit: Axis[NgramUnit] | None = None
+    min_n: Axis[Annotated[int, Field(ge=1, le=20)]] | None = None
+    max_n: Axis[Annotated[int, Field(ge=1, le=20)]] | None = None
+    buckets: Axis[Annotated[int, Field(ge=1, le=100_000_000)]] | None = None
+    distance_weight: Axis[DistanceWeight] | None = None
+    context_smoothing: Axis[Annotated[float, Field(gt=0, le=1)]] | None = None
+    shift: Axis[Annotated[float, Field(ge=1, le=1000)]] | None = None
+    term_weight: Axis[TermWeight] | None = None
+    singular_exponent: Axis[Annotated[float, Field(ge=0, le=1)]] | None = None
+    add_contexts: Axis[bool] | None = None
+    x_max: Axis[Annotated[float, Field(gt=0, le=1e9)]] | None = None
     seed: Axis[Seed] | None = None
+    lookup: Axis[Lookup] | None = None
+
+    def models(self) -> list[Model]:
+        return self.model or ["skipgram"]
+
+    def axes_of(self, model: Model) -> dict[str, list[Any]]:
+        """The axes that this model has. The others would only repeat its cells."""
+        own = settings_of(model) | {"vocab_size", "lookup"}
+        axes = {name: values for name, values in self.axes().items() if name in own}
+        lookups = [name for name in self.lookup or [] if name != "subwords" or model == "fasttext"]
+        usual = ["subwords" if model == "fasttext" else "exact"]
+        return axes | {"model": [model], "lookup": lookups or usual}
+
+    @model_validator(mode="after")
+    def _every_setting_has_a_model(self) -> Self:
+        if self.min_count and self.vocab_size:
+            raise ValueError("give min_count or vocab_size, not both")
+        models = self.models()
+        for name in self.axes():
+            if not any(name in self.axes_of(model) for model in models):
+                owners = [model for model in MODELS if name in settings_of(model)]
+                raise ValueError(
+                    f"{name} does not apply to {' or '.join(models)}, only to {', '.join(owners)}"
+                )
+        if "subwords" in (self.lookup or []) and "fasttext" not in models:
+            raise ValueError('lookup = "subwords" applies only to fasttext')
+        return self
+
+
+class VectorsBlock(_Block):
+    """Outside vectors."""
+
+    path: Text
+    name: Text | None = None
+    format: VectorFormat | None = None
+    encoding: Text = "utf-8"
+    tokenizer: TokenizerName = "mecab-ko"
+    tokens: TokenForm | None = None
+    vocab_size: Annotated[int, Field(ge=2)] | None = None
+    lookup: Axis[Lookup] | None = None
+
+    @property
+    def label(self) -> str:
+        return self.name or Path(self.path).name
 
 
 class SetFile(_Block):
     path: Text
     encoding: Text | None = None
+    # Of a task.
+    test: Text | None = None
+    text_column: Text | None = None
+    label_column: Text | None = None
 
 
-def _as_set_file(value: Any) -> Any:
+def _as_table(value: Any) -> Any:
     return {"path": value} if isinstance(value, str) else value
 
 
@@ -90,7 +170,7 @@ class Study(Analysis):
     notes: Annotated[list[str], BeforeValidator(_listed)] = []
     source_notes: Annotated[list[str], BeforeValidator(_listed)] = []
     seeds: Axis[Annotated[Seed, Field(strict=True)]] = [1]
-    evalsets: Axis[Annotated[SetFile, BeforeValidator(_as_set_file)]] = [
+    evalsets: Axis[Annotated[SetFile, BeforeValidator(_as_table)]] = [
         SetFile(path="wordsim-ko"),
         SetFile(path="analogy-ko"),
     ]
@@ -101,6 +181,17 @@ class Study(Analysis):
     halve_vocab_sizes: Annotated[bool, Field(strict=True)] = False
     corpus: CorpusBlock
     grid: Annotated[list[GridBlock], Field(min_length=1), BeforeValidator(_listed)]
+    vectors: Annotated[
+        list[Annotated[VectorsBlock, BeforeValidator(_as_table)]], BeforeValidator(_listed)
+    ] = []
+
+    @field_validator("vectors")
+    @classmethod
+    def _names_differ(cls, blocks: list[VectorsBlock]) -> list[VectorsBlock]:
+        names = [*MODELS, *(block.label for block in blocks)]
+        for name in filter(lambda name: names.count(name) > 1, names):
+            raise ValueError(f"{name} would name two models: give the vectors another `name`")
+        return blocks
 
     def analysis(self) -> dict[str, Any]:
         return self.model_dump(mode="json", include=set(Analysis.model_fields))

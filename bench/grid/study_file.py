@@ -69,17 +69,14 @@ def load_study(
     try:
         study = Study.model_validate(fields)
         if engine:
-            blocks = [block.axes() | {"engine": engine} for block in study.grid]
-            study.grid = list(map(GridBlock.model_validate, blocks))
+            chosen = GridBlock.model_validate({"engine": engine}).engine
+            study.grid = [block.model_copy(update={"engine": chosen}) for block in study.grid]
     except ValidationError as error:
         # A misspelt key also makes the right one missing, so it comes first.
         errors = sorted(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
         problems = {_key(found): _problem(found) for found in reversed(errors)}
         lines = [f"{path}: {key}: {problem}" for key, problem in reversed(problems.items())]
         raise KovecError("\n".join(lines[:10])) from error
-    for number, block in enumerate(study.grid, 1):
-        if block.min_count and block.vocab_size:
-            raise KovecError(f"{path}: grid[{number}]: give min_count or vocab_size, not both")
     return study, path.parent
 
 

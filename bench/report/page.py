@@ -57,11 +57,20 @@ def render_page(
     )
 
 
-def _fixed_settings(summary: Summary) -> str:
-    settings = {
-        name: level for v in summary.evidence.variants for name, level in v.settings.items()
-    }
-    return describe(settings, [name for name in settings if name not in summary.evidence.axes])
+def _fixed_settings(summary: Summary) -> list[str]:
+    """A line for what all the trained models share, and one for what some have besides."""
+    trained = [variant for variant in summary.evidence.variants if variant.corpus]
+    fixed = [
+        {name: level for name, level in v.settings.items() if name not in summary.evidence.axes}
+        for v in trained
+    ]
+    shared = [n for n in next(iter(fixed), {}) if all(one.get(n) == fixed[0][n] for one in fixed)]
+    owners: dict[str, dict[str, None]] = {}
+    for variant, settings in zip(trained, fixed, strict=True):
+        if own := describe(settings, [name for name in settings if name not in shared]):
+            owners.setdefault(own, {})[str(variant.settings["model"])] = None
+    lines = [f"{', '.join(models)}: {own}" for own, models in owners.items()]
+    return [describe(fixed[0], shared), *lines] if fixed else []
 
 
 def _template(name: str) -> str:

@@ -4,22 +4,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
-from gensim.models import KeyedVectors
 from matplotlib.figure import Figure
 
 from bench.analysis import frames, verdict_frames
-from bench.analysis.compare import Comparison, compare_outcomes
+from bench.analysis.compare import Comparison
 from bench.analysis.compare_stored import Selector, compare_stored
 from bench.analysis.effects import effect_frame
 from bench.analysis.evidence import Evidence
+from bench.analysis.prediction import prediction_frame
 from bench.analysis.shared import shared_frame
 from bench.analysis.summary import Summary
 from bench.errors import KovecError
 from bench.report.figures.catalogue import plan_figures
 from bench.report.wording import Wording
 from bench.report.write import report_folder, write_report
-from bench.scoring.score import score_set
-from bench.scoring.sets import load_set
 from bench.store.results import Results, load_results
 
 Folders = str | Path | Sequence[str | Path]
@@ -65,6 +63,11 @@ def shared_scores(folders: Folders) -> pd.DataFrame:
     return shared_frame(Evidence(_load(folders)))
 
 
+def predictions(folders: Folders) -> pd.DataFrame:
+    """How well each set of words foretells each task: a rank correlation across the settings."""
+    return prediction_frame(Summary(_load(folders)).predictions)
+
+
 def figures(folders: Folders, lang: str = "en") -> dict[str, Figure]:
     """The report's figures, by the names of their files."""
     return {plan.name: plan.draw() for plan in plan_figures(Summary(_load(folders)), Wording(lang))}
@@ -83,15 +86,6 @@ def compare(
 ) -> Comparison:
     """Two runs by name, or two settings such as "model=cbow,window=5", from stored results."""
     return compare_stored(_load(folders), first, second, _names(evalsets))
-
-
-def compare_vectors(
-    first: KeyedVectors, second: KeyedVectors, evalsets: Sequence[str | Path]
-) -> Comparison:
-    """Two sets of vectors, on test sets given by name or path."""
-    sets = [load_set(name) for name in _names(evalsets)]
-    scored = [(one, score_set(first, one), score_set(second, one)) for one in sets]
-    return compare_outcomes(("first", "second"), scored)
 
 
 def _load(folders: Folders) -> Results:

@@ -49,7 +49,25 @@ def note_sentences(summary: Summary, ranking: Ranking, say: Wording) -> list[str
         say("score_note", note=note, count=count, total=total)
         for note, count in summary.score_notes(ranking)
     ]
-    return notes + coverage_warning(ranking, say)
+    return notes + coverage_warning(ranking, say) + split_sentences(summary, ranking, say)
+
+
+def split_sentences(summary: Summary, ranking: Ranking, say: Wording) -> list[str]:
+    split = summary.results.sets[ranking.evalset].split
+    return [say("trained_on", split=split)] if split else []
+
+
+def baseline_sentences(ranking: Ranking, say: Wording) -> list[str]:
+    """How the strongest baseline stands to the best variant."""
+    return [
+        say(
+            f"baseline_{place.standing}",
+            label=place.variant.label,
+            score=figure(place.score.value),
+        )
+        for place in ranking.baselines[:1]
+        if place.gap
+    ]
 
 
 def coverage_warning(ranking: Ranking, say: Wording) -> list[str]:
@@ -73,6 +91,10 @@ def claim_basis(judgement: Judgement, say: Wording) -> str:
     claim = judgement.claim
     parts = [claim.evalset or "", say.term(claim.metric)]
     parts += [f"{name}={'/'.join(map(show_level, at))}" for name, at in claim.where.items()]
+    if there := claim.subtracted():
+        where = [f"{name}={'/'.join(map(show_level, at))}" for name, at in there.where.items()]
+        elsewhere = [str(there.evalset)] * (there.evalset != claim.evalset) + where
+        parts.append(say("minus", there=", ".join(elsewhere)))
     if claim.expect not in ("higher", "lower", "peak", "at-least"):
         margin = ratio(1 + judgement.margin) if claim.metric == TIME else f"{judgement.margin:g}"
         parts.append(say("margin", margin=margin))

@@ -20,6 +20,7 @@ NUMBER_STYLES: dict[str, Callable[[Any], str]] = {
     "time_ratio": wording.ratio,
     "p_adjusted": wording.p_value,
     "share": "{:.1%}".format,
+    "token_coverage": "{:.1%}".format,
     "rating": "{:.2f}".format,
 }
 # Longer text wraps in LaTeX, and a longer table runs over pages.

@@ -6,7 +6,9 @@ import pandas as pd
 
 from bench.analysis import background_frames, verdict_frames
 from bench.analysis.effects import effect_frame
+from bench.analysis.forms import form_frame
 from bench.analysis.notes import gist, notes_on
+from bench.analysis.prediction import prediction_frame
 from bench.analysis.ranking import Ranking
 from bench.analysis.shared import shared_frame
 from bench.analysis.summary import Summary
@@ -39,6 +41,8 @@ def report_tables(summary: Summary, say: Wording) -> dict[str, Table]:
         "recommendations": _recommendations(summary, say),
         "effects": table(say("effects_title"), effect_frame(summary.evidence), ("metric", "held")),
         "shared": table(say("shared_title"), shared_frame(summary.evidence), ("metric", "seeds")),
+        "forms": table(say("forms_title"), form_frame(summary.evidence), ("seeds",)),
+        "prediction": table(say("prediction_title"), prediction_frame(summary.predictions)),
         "coverage": table(say("coverage_title"), background_frames.coverage_frame(summary)),
         "corpus": table(say("corpus_title"), background_frames.corpus_frame(summary)),
         "holes": table(say("holes_title"), background_frames.hole_frame(summary)),
@@ -51,6 +55,7 @@ def report_tables(summary: Summary, say: Wording) -> dict[str, Table]:
         title = say("ranking_title", evalset=name, metric=say.term(ranking.metric))
         shown = show(title, rows[_ranking_columns(summary, rows)], summary.axes, say)
         shown.footnotes.extend(sentences.coverage_warning(ranking, say))
+        shown.footnotes.extend(sentences.split_sentences(summary, ranking, say))
         if ranking.one_seed:
             shown.footnotes.append(say("one_seed_warning"))
         tables[f"ranking-{stem}"] = Table(rows, shown)
@@ -63,10 +68,15 @@ def report_tables(summary: Summary, say: Wording) -> dict[str, Table]:
 
 
 def overview(summary: Summary, say: Wording) -> Shown:
-    """Every variant on every set, in the order of the first set."""
-    placed = [{place.variant: place for place in ranking.places} for ranking in summary.rankings]
-    ranked = [variant for places in placed for variant in places]
-    variants = list(dict.fromkeys([*ranked, *summary.evidence.variants]))
+    """Every variant on every set, in the order of the first set, and then the baselines."""
+    placed = [
+        {place.variant: place for place in [*ranking.places, *ranking.baselines]}
+        for ranking in summary.rankings
+    ]
+    ranked = [place.variant for ranking in summary.rankings for place in ranking.places]
+    variants = list(
+        dict.fromkeys([*ranked, *summary.evidence.variants, *summary.evidence.baselines])
+    )
     levels = pd.DataFrame([v.settings for v in variants], columns=summary.axes, dtype=object)
     shown = show(say("overview_title"), levels, summary.axes, say)
     several_machines = len({rig.machine for rig in summary.rigs}) > 1
@@ -83,8 +93,9 @@ def overview(summary: Summary, say: Wording) -> Shown:
                 )
             else:
                 scored = variant.outcomes(ranking.evalset)
-                row.append(Cell("", detail=say.term("no figure" if scored else "not scored")))
-        finished = sum(run.record is not None for run in variant.runs)
+                why = say.term("no figure" if scored else "not scored")
+                row.append(Cell("", detail=why * (variant not in summary.evidence.baselines)))
+        finished = max(len(variant.outcomes(name)) for name in summary.results.sets)
         machines = "\n".join(rig.machine for rig in variant.timings) if several_machines else ""
         time = variant.seconds
         row += [
@@ -99,7 +110,9 @@ def overview(summary: Summary, say: Wording) -> Shown:
 def _ranking_columns(summary: Summary, rows: pd.DataFrame) -> list[str]:
     seeds = ["seeds", "seed_sd"] if (rows["seeds"] > 1).any() else []
     machine = ["machine"] if rows["machine"].nunique() > 1 else []
-    figures = ["value", "low", "high", *seeds, "covered", "standing", "train_seconds"]
+    on_task = "macro_f1" in rows and rows["macro_f1"].notna().any()
+    coverage = ["macro_f1", "token_coverage"] if on_task else ["covered"]
+    figures = ["value", "low", "high", *seeds, *coverage, "standing", "train_seconds"]
     return ["rank", *summary.axes, *figures, *machine, "note"]
 
 

@@ -14,6 +14,7 @@ from bench.analysis.variants import describe, show_level, varying
 from bench.report import sentences
 from bench.report.escaping import one_line
 from bench.report.wording import Wording, figure, p_value, seconds
+from bench.scoring.outcomes import TaskOutcome
 from bench.store.results import Results
 
 SHOWN_PLACES = 12
@@ -36,13 +37,15 @@ def print_summary(results: Results, console: Console) -> None:
         _print_ranking(summary, ranking, console)
     console.print()
     if any(ranking.places for ranking in summary.rankings):
-        _line(console, "* best   = cannot be told from the best (paired, Holm, 5%)", "dim")
+        ahead = "   ! beats the best" * bool(summary.evidence.baselines)
+        _line(console, f"* best   = cannot be told from the best (paired, Holm, 5%){ahead}", "dim")
     if any(ranking.one_seed for ranking in summary.rankings):
         _line(console, say("one_seed_warning"), "dim")
     if len(summary.rigs) > 1:
         _line(console, say("rigs_differ"), "dim")
     for sentence in sentences.recommendation_sentences(summary, None, say):
         _line(console, sentence)
+    _print_predictions(summary, console)
     _print_claims(summary, console)
     _print_holes(summary, console)
     for note in results.notes:
@@ -83,6 +86,8 @@ def _print_ranking(summary: Summary, ranking: Ranking, console: Console) -> None
     if (hidden := len(ranking.places) - SHOWN_PLACES) > 0:
         _line(console, f"... and {hidden} more in tables/ranking.csv", "dim")
     _line(console, sentences.ties_sentence(ranking, say))
+    for sentence in sentences.baseline_sentences(ranking, say):
+        _line(console, sentence)
     for sentence in sentences.recommendation_sentences(summary, ranking, say):
         _line(console, sentence)
     for sentence in sentences.note_sentences(summary, ranking, say):
@@ -90,7 +95,7 @@ def _print_ranking(summary: Summary, ranking: Ranking, console: Console) -> None
 
 
 def _ranking_table(summary: Summary, ranking: Ranking) -> Table:
-    places = ranking.places[:SHOWN_PLACES]
+    places = [*ranking.places[:SHOWN_PLACES], *ranking.baselines]
     headings = [SHORT_NAMES.get(axis, axis) for axis in summary.axes]
     levels = [
         [show_level(place.variant.settings.get(axis, "-")) for axis in summary.axes]
@@ -100,17 +105,32 @@ def _ranking_table(summary: Summary, ranking: Ranking) -> Table:
     if len(headings) > 4:
         headings, levels = [", ".join(headings)], [[", ".join(row)] for row in levels]
     several_seeds = any(place.score.seed_sd is not None for place in places)
-    figures = ["score", "95% interval", *["seed sd"] * several_seeds, "covered", "seconds"]
+    coverage = "tokens" if ranking.kind == "task" else "covered"
+    figures = ["score", "95% interval", *["seed sd"] * several_seeds, coverage, "seconds"]
     table = _table(["", *headings], figures)
     for place, row in zip(places, levels, strict=True):
         score, time = place.score, place.variant.seconds
         spread = "" if score.seed_sd is None else figure(score.seed_sd)
         cells = [MARKS[place.standing], *row, figure(score.value)]
         cells += [say.interval(score.low, score.high), *[spread] * several_seeds]
-        cells += [f"{score.covered:,}", "" if time is None else seconds(time)]
+        first = place.variant.outcomes(ranking.evalset)[0]
+        known = f"{first.token_coverage:.1%}" if isinstance(first, TaskOutcome) else ""
+        cells += [known or f"{score.covered:,}", "" if time is None else seconds(time)]
         style = "bold" if place.standing == "best" else ""
+        if ranking.baselines and place is ranking.baselines[0]:
+            table.add_section()
         table.add_row(*(Text(one_line(cell)) for cell in cells), style=style)
     return table
+
+
+def _print_predictions(summary: Summary, console: Console) -> None:
+    found = [(one, one.figures) for one in summary.predictions if one.figures]
+    if found:
+        console.print()
+        _line(console, say("prediction_title"), "bold")
+    for one, (value, low, high) in found:
+        sets = f"{one.words.evalset} and {one.task.evalset}, {len(one.places)} settings"
+        _line(console, f"{sets}: {figure(value)} ({say.interval(low, high)})")
 
 
 def _print_claims(summary: Summary, console: Console) -> None:
@@ -130,7 +150,7 @@ def _print_holes(summary: Summary, console: Console) -> None:
     holes = sorted(summary.holes, key=lambda hole: hole.state != "failed")
     if holes:
         console.print()
-        _line(console, say("holes", count=len(holes), total=len(summary.results.runs)), "bold red")
+        _line(console, say("holes", count=len(holes), total=summary.run_count), "bold red")
     for hole in holes[:SHOWN_HOLES]:
         label = ", ".join([hole.variant.label, describe(hole.run.cell.settings, ["seed"])])
         _line(console, ": ".join(filter(None, [hole.state, label, hole.detail])))

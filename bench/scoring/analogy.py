@@ -10,6 +10,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from bench.embedding import Vectors, dense, row_products, unit_rows
+from bench.scoring.lookup import Found
 from bench.scoring.outcomes import METHODS, NO_RIVAL
 
 # gensim's guard against dividing by zero in 3CosMul.
@@ -27,11 +29,11 @@ class Ranking(NamedTuple):
     best_rival: NDArray[np.int32]
 
 
-def rank_answers(vectors: NDArray[np.float32], questions: NDArray[np.int32]) -> Ranking:
+def rank_answers(found: Found, questions: NDArray[np.int32]) -> Ranking:
     """`questions` holds the rows of a, b, c and d, for "a is to b as c is to d"."""
     words, rows = np.unique(questions, return_inverse=True)
     rows = rows.reshape(questions.shape)
-    units, lengths = unit_rows(vectors[words])
+    units, lengths = unit_rows(found.vectors(words))
     bars = _scores_to_beat(units, lengths, rows)
     best_scores = bars[:, 0].copy()
     ranking = Ranking(
@@ -41,9 +43,9 @@ def rank_answers(vectors: NDArray[np.float32], questions: NDArray[np.int32]) -> 
     )
     excluded, input_lengths = np.sort(questions, axis=1), lengths[rows]
     step = max(256, _BLOCK_FLOATS // max(len(words), 1))
-    for start in range(0, len(vectors), step):
-        candidates, candidate_lengths = unit_rows(vectors[start : start + step])
-        cosines = units @ candidates.T
+    for start, block in found.candidates(step):
+        candidates, candidate_lengths = unit_rows(block)
+        cosines = np.ascontiguousarray(dense(units @ candidates.T))
         _count_rivals(
             cosines, candidate_lengths, start, rows, excluded, input_lengths, bars, best_scores,
             *ranking,
@@ -51,18 +53,10 @@ def rank_answers(vectors: NDArray[np.float32], questions: NDArray[np.int32]) -> 
     return ranking
 
 
-def unit_rows(rows: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    rows = np.asarray(rows, np.float32)
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    divisors: NDArray[np.float32] = np.where(lengths > 0, lengths, 1)
-    return np.divide(rows, divisors[:, None]), lengths
-
-
 def _scores_to_beat(
-    units: NDArray[np.float32], lengths: NDArray[np.float32], rows: NDArray[np.intp]
+    units: Vectors, lengths: NDArray[np.float32], rows: NDArray[np.intp]
 ) -> NDArray[np.float32]:
-    answers = units[rows[:, 3]].astype(np.float64)
-    a, b, c = (np.einsum("ij,ij->i", units[rows[:, side]], answers) for side in range(3))
+    a, b, c = (row_products(units[rows[:, side]], units[rows[:, 3]]) for side in range(3))
     la, lb, lc, ld = lengths[rows].T
     scores = [
         b - a + c - _TIE,

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from bench.keys import make_key
 from bench.scoring.outcomes import Section, SetLayout
+from bench.scoring.tasks.task import Task
 
-# Raise it when a change gives other outcomes from the same vectors and set.
+# Raise them when a change gives other outcomes from the same vectors and set.
 STAGE_VERSION = 1
+TASK_STAGE_VERSION = 1
 
 Item = tuple[str, ...]
 
@@ -17,6 +19,9 @@ class EvalSet:
     name: str
     layout: SetLayout
     words: list[Item]
+    task: Task | None = None
+    # A neural probe, or "" for the default one.
+    probe: str = ""
 
 
 def similarity_set(
@@ -57,3 +62,14 @@ def analogy_set(
         words=words if quotable else None,
     )
     return EvalSet(name, layout, words)
+
+
+def task_set(name: str, task: Task, probe: str = "") -> EvalSet:
+    layout = SetLayout(
+        key=make_key("task", TASK_STAGE_VERSION, task.key, probe),
+        kind="task",
+        labels=task.labels[task.test].tolist(),
+        classes=task.classes,
+        split=task.split,
+    )
+    return EvalSet(name, layout, [], task, probe)

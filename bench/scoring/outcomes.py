@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-Kind = Literal["similarity", "analogy"]
+Kind = Literal["similarity", "analogy", "task"]
 Group = Literal["semantic", "grammatical"]
 # "nearest" ignores the offset and answers with the neighbours of the third word.
 Method = Literal["3cosadd", "3cosmul", "euclidean", "nearest"]
@@ -39,12 +39,16 @@ class SetLayout(BaseModel):
     section_of: list[int] = []
     first_pair: list[int] = []
     second_pair: list[int] = []
+    # Task: each test text's class, the names of the classes, and which texts were trained on.
+    labels: list[int] = []
+    classes: list[str] = []
+    split: str = ""
     # Each item's two or four words, for the project's own sets only.
     words: list[tuple[str, ...]] | None = None
 
     @property
     def items(self) -> int:
-        return len(self.ratings or self.section_of)
+        return len(self.ratings or self.section_of or self.labels)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +60,8 @@ class Outcome:
     lookup: str = "exact"
     # What must stand beside the score, such as a spelling that the tokens cannot match.
     note: str = ""
+    # Whether another seed would move the score in a way that resampling the items does not show.
+    seeded: bool = True
 
     @property
     def covered(self) -> NDArray[np.bool_]:
@@ -83,3 +89,12 @@ class AnalogyOutcome(Outcome):
     def right(self, method: Method = "3cosadd", top: int = 1) -> NDArray[np.bool_]:
         ranks = self.ranks[METHODS.index(method)]
         return (ranks >= 1) & (ranks <= top)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskOutcome(Outcome):
+    """Every text is classified. It counts as covered, with `rarest` 0, if a word of it is known."""
+
+    predicted: NDArray[np.int16]
+    # The share of the test texts' tokens that are known.
+    token_coverage: float

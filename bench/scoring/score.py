@@ -1,45 +1,62 @@
-"""Scoring word vectors on a test set."""
+"""Scoring word vectors on a set of word pairs or analogies."""
+
+from typing import Any
 
 import numpy as np
-from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from bench.corpus.settings import TokenForm
-from bench.scoring.analogy import rank_answers, unit_rows
+from bench.embedding import Embedding, row_products, unit_rows
+from bench.scoring.analogy import rank_answers
 from bench.scoring.evalset import EvalSet
+from bench.scoring.lookup import Found, Lookup, look_up
 from bench.scoring.outcomes import METHODS, UNCOVERED, AnalogyOutcome, Outcome, SimilarityOutcome
-from bench.scoring.spelling import spelling_note
+from bench.scoring.spelling import likely_form, spelling_note
 
 
-def score_set(vectors: KeyedVectors, evalset: EvalSet, tokens: TokenForm | None = None) -> Outcome:
+def score_set(
+    embedding: Embedding,
+    evalset: EvalSet,
+    tokens: TokenForm | None = None,
+    lookup: Lookup = "exact",
+) -> Outcome:
     """`tokens` is the vectors' token form. Left out, it is judged from their vocabulary."""
-    rows = _look_up(vectors, evalset)
+    form = tokens or likely_form(embedding.index)
+    found = look_up(embedding, (word for item in evalset.words for word in item), lookup, form)
+    rows = np.array([[found.rows[word] for word in item] for item in evalset.words], np.int32)
     covered = (rows != UNCOVERED).all(axis=1)
-    rarest = np.where(covered, rows.max(axis=1), UNCOVERED).astype(np.int32)
-    note = spelling_note(evalset.words, vectors.key_to_index, tokens)
+    unknown = {word for word, row in found.rows.items() if row == UNCOVERED}
+    notes = [spelling_note(evalset.words, unknown, form, guessed=not tokens), _lookup_note(found)]
+    common: dict[str, Any] = {
+        "rarest": np.where(covered, rows.max(axis=1), UNCOVERED).astype(np.int32),
+        "lookup": lookup,
+        "note": "; ".join(filter(None, notes)),
+    }
     if evalset.layout.kind == "similarity":
-        first, second = (unit_rows(vectors.vectors[side])[0] for side in rows[covered].T)
-        cosines = np.full(len(rows), np.nan, np.float32)
-        # A word with itself is exactly 1, or rounding would decide how such pairs rank.
-        cosines[covered] = np.where(
-            rows[covered, 0] == rows[covered, 1], 1, (first.astype(float) * second).sum(axis=1)
-        )
-        return SimilarityOutcome(rarest=rarest, note=note, cosines=cosines)
+        return SimilarityOutcome(**common, cosines=_cosines(found, rows, covered))
     answerable = covered & (rows[:, :3] != rows[:, 3:]).all(axis=1)
-    ranking = rank_answers(vectors.vectors, rows[answerable])
     ranks = np.zeros((len(METHODS), len(rows)), np.int32)
     first_rival, best_rival = np.zeros(len(rows), np.int32), np.full(len(rows), -1)
+    ranking = rank_answers(found, rows[answerable])
     ranks[:, answerable], first_rival[answerable], best_rival[answerable] = ranking
-    wrong = np.array([vectors.index_to_key[row] if row >= 0 else "" for row in best_rival], str)
-    return AnalogyOutcome(
-        rarest=rarest, note=note, ranks=ranks, first_rival=first_rival, wrong_answers=wrong
-    )
+    wrong = np.array([found.word(row) if row >= 0 else "" for row in best_rival], str)
+    return AnalogyOutcome(**common, ranks=ranks, first_rival=first_rival, wrong_answers=wrong)
 
 
-def _look_up(vectors: KeyedVectors, evalset: EvalSet) -> NDArray[np.int32]:
-    """The row of each item's words. A vector of zeros has no direction, so it counts as unknown."""
-    rows = {}
-    for word in {word for item in evalset.words for word in item}:
-        row = vectors.key_to_index.get(word)
-        rows[word] = row if row is not None and vectors.vectors[row].any() else UNCOVERED
-    return np.array([[rows[word] for word in item] for item in evalset.words], np.int32)
+def _cosines(
+    found: Found, rows: NDArray[np.int32], covered: NDArray[np.bool_]
+) -> NDArray[np.float32]:
+    first, second = (unit_rows(found.vectors(side))[0] for side in rows[covered].T)
+    cosines = np.full(len(rows), np.nan, np.float32)
+    # A word with itself is exactly 1, or rounding would decide how such pairs rank.
+    same = rows[covered, 0] == rows[covered, 1]
+    cosines[covered] = np.where(same, 1, row_products(first, second))
+    return cosines
+
+
+def _lookup_note(found: Found) -> str:
+    if not found.steps:
+        return ""
+    steps = " and ".join(f"{count:,} {step}" for step, count in found.steps.items())
+    caution = ", and a composed word resembles its own parts" if found.composed_words else ""
+    return f"lookup: of {len(found.rows):,} words, {steps}{caution}"

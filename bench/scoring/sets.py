@@ -1,7 +1,8 @@
 """Test sets by name or by path."""
 
 import tomllib
-from functools import cache
+from dataclasses import replace
+from functools import cache, lru_cache
 from itertools import permutations
 from pathlib import Path
 
@@ -10,13 +11,17 @@ from pydantic import BaseModel
 from bench.downloads import Download
 from bench.errors import KovecError, did_you_mean
 from bench.locations import data_folder
-from bench.scoring.evalset import EvalSet, Item, analogy_set
+from bench.scoring.evalset import EvalSet, Item, analogy_set, task_set
 from bench.scoring.outcomes import Group, Kind, Section
 from bench.scoring.set_files import read_set
+from bench.scoring.tasks.catalogue import Edition
+from bench.scoring.tasks.files import TaskFile
+from bench.scoring.tasks.probe import require_torch
+from bench.scoring.tasks.task import PROBES, Task, split_task
 
 
 class ListedSet(BaseModel):
-    """An entry of the catalogue: the project's own `file`, or a `url` with its `sha256`."""
+    """An entry of the catalogue: the project's own `file`, a `url`, or a task's `editions`."""
 
     kind: Kind
     items: int
@@ -27,11 +32,23 @@ class ListedSet(BaseModel):
     url: str = ""
     sha256: str = ""
     group: Group | None = None
+    editions: list[Edition] = []
 
-    def fetch(self) -> Path:
-        return data_folder("evalsets") / self.file if self.file else self._download().fetch()
+    @property
+    def address(self) -> str:
+        return self.editions[0].train.url if self.editions else self.url
+
+    def edition(self) -> Edition:
+        return next(filter(Edition.is_at_hand, self.editions), self.editions[0])
+
+    def fetch(self) -> list[Path]:
+        if self.editions:
+            return self.edition().fetch()
+        return [data_folder("evalsets") / self.file if self.file else self._download().fetch()]
 
     def is_at_hand(self) -> bool:
+        if self.editions:
+            return self.edition().is_at_hand()
         return bool(self.file or self._download().find())
 
     def _download(self) -> Download:
@@ -44,22 +61,86 @@ def listed_sets() -> dict[str, ListedSet]:
     return {name: ListedSet(**entry) for name, entry in entries.items()}
 
 
-def load_set(name_or_path: str, *, base: Path = Path(), encoding: str = "utf-8") -> EvalSet:
-    """A catalogue's set, downloaded if it has to be, or a file's, named as the file is."""
-    if listed := listed_sets().get(name_or_path):
-        path = listed.fetch()
-        if path.suffix == ".toml":
-            return _from_word_pairs(name_or_path, path)
-        return read_set(path, name_or_path, group=listed.group, quotable=bool(listed.file))
-    path = base / Path(name_or_path).expanduser()
-    if not path.is_file():
-        hint = did_you_mean(name_or_path, listed_sets()) or "; `kovec sets` lists the names"
-        raise KovecError(f"{name_or_path} is neither a test set's name nor a file{hint}")
-    return read_set(path, set_name(name_or_path), encoding)
+def load_set(
+    name_or_path: str,
+    *,
+    base: Path = Path(),
+    encoding: str = "utf-8",
+    test: str | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+) -> EvalSet:
+    """A catalogue's set, downloaded if it has to be, or a file's, named as the file is.
+
+    A task's name may end in a probe, as nsmc:lstm. The last three arguments are for a task's file.
+    """
+    source, probe = without_probe(name_or_path)
+    name = set_name(name_or_path)
+    if probe:
+        require_torch(name)
+    if listed := listed_sets().get(source):
+        if test or text_column or label_column:
+            raise KovecError(f"test, text_column and label_column are for files, not for {source}")
+        found = _listed(source, listed)
+    else:
+        file = TaskFile(_existing(source, base), encoding, text_column, label_column)
+        found = _in_file(file, replace(file, path=_existing(test, base)) if test else None)
+    if isinstance(found, Task):
+        return task_set(name, found, probe)
+    if probe:
+        raise KovecError(f"{name}: a probe needs a task of texts and labels, and {source} is none")
+    return found
 
 
 def set_name(name_or_path: str) -> str:
     return Path(name_or_path).name
+
+
+def without_probe(name_or_path: str) -> tuple[str, str]:
+    source, _, probe = name_or_path.rpartition(":")
+    if source and probe in PROBES:
+        return source, probe
+    if source in listed_sets():
+        raise KovecError(f"{name_or_path}: the probes are {', '.join(PROBES)}")
+    return name_or_path, ""
+
+
+def _existing(name: str, base: Path) -> Path:
+    path = base / Path(name).expanduser()
+    if not path.is_file():
+        hint = did_you_mean(name, listed_sets()) or "; `kovec sets` lists the names"
+        raise KovecError(f"{name} is neither a test set's name nor a file{hint}")
+    return path
+
+
+def _listed(name: str, listed: ListedSet) -> EvalSet | Task:
+    paths = listed.fetch()
+    if listed.editions:
+        return _listed_task(name, listed.edition().origin, *paths)
+    if paths[0].suffix == ".toml":
+        return _from_word_pairs(name, paths[0])
+    return read_set(paths[0], name, group=listed.group, quotable=bool(listed.file))
+
+
+# A study lists one task with several probes, and a listed file cannot change.
+@lru_cache(maxsize=2)
+def _listed_task(name: str, origin: str, train: Path, test: Path | None = None) -> Task:
+    tested = TaskFile(test).examples() if test else None
+    return split_task(name, TaskFile(train).examples(), tested, origin)
+
+
+def _in_file(file: TaskFile, test: TaskFile | None) -> EvalSet | Task:
+    name = file.path.name
+    if not test and not file.announces_itself():
+        try:
+            return read_set(file.path, name, file.encoding)
+        except KovecError:
+            if not file.has_two_columns():
+                raise
+    if test and not (tested := test.examples()):
+        raise KovecError(f"{test.path} has no texts")
+    origin = f"{name}, with {test.path.name} to test on" if test else name
+    return split_task(name, file.examples(), tested if test else None, origin)
 
 
 def _from_word_pairs(name: str, path: Path) -> EvalSet:

@@ -23,23 +23,21 @@ _SMALLEST_SHARE = 0.1
 
 
 def spelling_note(
-    items: Sequence[tuple[str, ...]], vocabulary: Container[str], tokens: TokenForm | None
+    items: Sequence[tuple[str, ...]], unknown: set[str], form: TokenForm, guessed: bool
 ) -> str:
-    form = tokens or _likely_form(vocabulary)
-    missing = {word for item in items for word in item if word not in vocabulary}
-    lacked = {word: kind for word in missing if (kind := _spelling(word)) in _LACKS[form]}
+    lacked = {word: kind for word in unknown if (kind := _spelling(word)) in _LACKS[form]}
     affected = sum(any(word in lacked for word in item) for item in items)
     if affected < _SMALLEST_SHARE * len(items):
         return ""
     kinds = " and ".join(sorted(map(str, set(lacked.values()))))
-    whose = f"{form} tokens" if tokens else f"these vectors (which look like {form} tokens)"
+    whose = f"these vectors (which look like {form} tokens)" if guessed else f"{form} tokens"
     return (
         f"spelling mismatch: {affected:,} of {len(items):,} items have {kinds} that {whose} "
         "lack, so this score understates the vectors' quality"
     )
 
 
-def _likely_form(vocabulary: Container[str]) -> TokenForm:
+def likely_form(vocabulary: Container[str]) -> TokenForm:
     def has(*words: str) -> bool:
         return sum(word in vocabulary for word in words) >= 2
 

@@ -3,6 +3,7 @@
 import csv
 import re
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ def read_rows(path: Path, encoding: str = "utf-8") -> list[Row]:
         raise KovecError(f"{path} is over {LARGEST_FILE // 10**6} MB, too large for a test set")
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise KovecError(f"{path}: save it as .xlsx or as CSV")
-    rows = _sheet_rows(path) if path.suffix.lower() == ".xlsx" else _text_rows(path, encoding)
+    rows = sheet_rows(path, 3) if path.suffix.lower() == ".xlsx" else _text_rows(path, encoding)
     for row in rows:
         for cell in filter(_SHEET_ERROR.fullmatch, row.cells):
             raise KovecError(
@@ -46,7 +47,7 @@ def read_rows(path: Path, encoding: str = "utf-8") -> list[Row]:
     return rows
 
 
-def _rows(table: list[list[str]]) -> list[Row]:
+def trimmed_rows(table: Iterable[list[str]]) -> list[Row]:
     rows = []
     for line, raw in enumerate(table, 1):
         cells = list(map(normalise, raw))
@@ -65,10 +66,10 @@ def _text_rows(path: Path, encoding: str) -> list[Row]:
 
     def split(delimiter: str) -> list[Row]:
         if delimiter == " ":
-            return _rows([[cell.strip('"') for cell in line.split()] for line in lines])
+            return trimmed_rows([[cell.strip('"') for cell in line.split()] for line in lines])
         # A line at a time, so that an unclosed quote cannot swallow the rows below it.
         readers = (csv.reader([line], delimiter=delimiter, skipinitialspace=True) for line in lines)
-        return _rows([next(reader) for reader in readers])
+        return trimmed_rows([next(reader) for reader in readers])
 
     try:
         splits = [split(delimiter) for delimiter in "\t;,| "]
@@ -80,7 +81,7 @@ def _text_rows(path: Path, encoding: str) -> list[Row]:
     return next(rows for rows, count in zip(splits, wide, strict=True) if 2 * count >= max(wide))
 
 
-def _sheet_rows(path: Path) -> list[Row]:
+def sheet_rows(path: Path, least_columns: int) -> list[Row]:
     import openpyxl
 
     try:
@@ -88,13 +89,15 @@ def _sheet_rows(path: Path) -> list[Row]:
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
         raise KovecError(f"{path} is not a readable xlsx workbook") from error
     sheets = {
-        sheet.title: _rows([["" if v is None else str(v) for v in row] for row in sheet.values])
+        sheet.title: trimmed_rows(
+            [["" if v is None else str(v) for v in row] for row in sheet.values]
+        )
         for sheet in book.worksheets
     }
     tables = {
         title: rows
         for title, rows in sheets.items()
-        if any(len(row.cells) >= 3 for row in rows) or len(sheets) == 1
+        if any(len(row.cells) >= least_columns for row in rows) or len(sheets) == 1
     }
     if len(tables) > 1:
         raise KovecError(f"{path} has a table on several sheets ({', '.join(tables)}): keep one")

@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from bench.corpus.formats.streams import uncompressed
+from bench.embedding import Embedding
 from bench.errors import KovecError
-from bench.progress import progress_bar
+from bench.progress import notice, progress_bar
 from bench.text import codec, undecodable
 
-VectorFormat = Literal["text", "binary", "gensim"]
+VectorFormat = Literal["text", "binary", "fasttext", "gensim"]
 
 _HEADER = re.compile(r"\W*(\d+)[ \t,;]+(\d+)[\s,;]*")
 _BINARY_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f\x7f-\xff]")
@@ -28,26 +28,19 @@ _FASTTEXT = (793712314).to_bytes(4, "little")
 _Row = tuple[str, str, NDArray[np.float32]]
 
 
-def keyed_vectors(words: list[str], vectors: NDArray[np.float32]) -> KeyedVectors:
-    """Wraps `vectors` without copying them."""
-    keyed = KeyedVectors(vectors.shape[1])
-    keyed.index_to_key = words
-    keyed.key_to_index = {word: row for row, word in enumerate(words)}
-    keyed.vectors, keyed.next_index = vectors, len(words)
-    return keyed
-
-
 def read_vectors(
     path: Path, format: VectorFormat | None = None, encoding: str = "utf-8"
-) -> KeyedVectors:
-    """word2vec text or binary, or GloVe text. gensim's pickles run code, so only on request."""
-    if format == "gensim":
-        return _read_pickle(path)
+) -> Embedding:
+    """word2vec, GloVe or fastText. gensim's pickles run code, so they are read only on request."""
+    with path.open("rb") as raw, uncompressed(path, raw) as stream:
+        format = format or _format_of(path, stream)
+    if format in ("fasttext", "gensim"):
+        return _read_model(path, format, encoding)
     words: dict[str, str] = {}
     numbers = bytearray()
     size = max(path.stat().st_size, 1)
     with path.open("rb") as raw, uncompressed(path, raw) as stream, progress_bar("Reading") as bar:
-        read = _binary_rows if (format or _format_of(path, stream)) == "binary" else _text_rows
+        read = _binary_rows if format == "binary" else _text_rows
         try:
             for place, word, row in read(path, stream, encoding):
                 if word in words:
@@ -63,7 +56,7 @@ def read_vectors(
     if not numbers:
         raise KovecError(f"{path} holds no vectors")
     vectors = np.frombuffer(numbers, np.float32).reshape(len(words), -1)
-    return keyed_vectors(_composed(list(words)), vectors)
+    return Embedding(_composed(list(words)), vectors)
 
 
 def _format_of(path: Path, stream: io.BufferedReader) -> VectorFormat:
@@ -71,10 +64,10 @@ def _format_of(path: Path, stream: io.BufferedReader) -> VectorFormat:
     if _PICKLE.match(start):
         raise KovecError(
             f"{path} is a pickle, as gensim's own files are. Loading one runs code, so if you "
-            "trust it, add --format gensim"
+            'trust it, add --format gensim, or in a study format = "gensim"'
         )
     if start.startswith(_FASTTEXT):
-        raise KovecError(f"{path} is a fastText model: give its .vec file")
+        return "fasttext"
     header = re.match(rb"\d+ (\d+) *\r?\n[^ ]+ ", start)
     if not header:
         return "text"
@@ -131,18 +124,23 @@ def _binary_rows(path: Path, stream: io.BufferedReader, encoding: str) -> Iterat
         raise KovecError(f"{path} goes on after the {expected} words that its header gives")
 
 
-def _read_pickle(path: Path) -> KeyedVectors:
+def _read_model(path: Path, format: VectorFormat, encoding: str) -> Embedding:
+    from gensim.models.fasttext import load_facebook_vectors
     from gensim.utils import SaveLoad
 
+    notice(f"Reading {path.name}")
+    name = str(path.absolute())  # gensim takes a name with a colon in it for an address.
     try:
-        loaded = SaveLoad.load(str(path.absolute()))
-        keyed = getattr(loaded, "wv", loaded)
-        words, vectors = list(map(str, keyed.index_to_key)), keyed.vectors
-    except Exception as error:  # Unpickling can raise anything.
-        raise KovecError(f"{path} is not a gensim 4 model or KeyedVectors: {error}") from error
-    for row in np.flatnonzero(~np.isfinite(vectors.sum(axis=1)))[:1]:
-        raise KovecError(f"{path}: {words[row]} has NaN or an infinite value")
-    return keyed_vectors(_composed(words), vectors[: len(words)].astype(np.float32, copy=False))
+        loaded = (
+            SaveLoad.load(name) if format == "gensim" else load_facebook_vectors(name, encoding)
+        )
+        model = Embedding.of(getattr(loaded, "wv", loaded))
+    except Exception as error:  # Unpickling can raise anything, and fastText's reader asserts.
+        kind = "gensim 4 model or KeyedVectors" if format == "gensim" else "whole fastText model"
+        raise KovecError(f"{path} is not a {kind}: {error}") from error
+    for row in np.flatnonzero(~np.isfinite(model.vectors.sum(axis=1)))[:1]:
+        raise KovecError(f"{path}: {model.words[row]} has NaN or an infinite value")
+    return Embedding(_composed(model.words), model.vectors, model.subwords)
 
 
 def _composed(words: list[str]) -> list[str]:

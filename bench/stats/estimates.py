@@ -20,6 +20,12 @@ class Estimate:
         reach = critical_value(self.dof, alpha) * self.error
         return self.value - reach, self.value + reach
 
+    def minus(self, other: "Estimate") -> "Estimate":
+        """For independent estimates, with Welch's degrees of freedom."""
+        error = math.hypot(self.error, other.error)
+        dof = error**4 / (self.error**4 / self.dof + other.error**4 / other.dof)
+        return Estimate(self.value - other.value, error, dof)
+
     @property
     def p_value(self) -> float:
         """Two-sided, against a true value of 0."""

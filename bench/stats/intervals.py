@@ -47,8 +47,7 @@ def correlation_interval(correlation: Resampled, seeds: Variance = NO_SEEDS) -> 
     pairs = correlation.items
     if pairs <= 3:
         return -1.0, 1.0
-    # A perfect correlation has no z. Half of the smallest step of Spearman's stands in for it.
-    limit = 1 - 6 / (pairs**3 - pairs)
+    limit = _nearly_perfect(pairs)
     centre = min(max(correlation.value, -limit), limit)
     resampled = float(np.var(np.arctanh(np.clip(correlation.replicates, -limit, limit)), ddof=1))
     total = add_seeds(
@@ -57,6 +56,19 @@ def correlation_interval(correlation: Resampled, seeds: Variance = NO_SEEDS) -> 
     )
     low, high = Estimate(math.atanh(centre), math.sqrt(total.value), total.dof).interval()
     return min(math.tanh(low), correlation.value), max(math.tanh(high), correlation.value)
+
+
+def rank_correlation_interval(value: float, pairs: int) -> tuple[float, float]:
+    """Bonett and Wright's, for pairs too few to resample: at least five."""
+    centre = min(max(value, -_nearly_perfect(pairs)), _nearly_perfect(pairs))
+    error = math.sqrt((1 + centre**2 / 2) / (pairs - 3))
+    low, high = Estimate(math.atanh(centre), error, math.inf).interval()
+    return min(math.tanh(low), value), max(math.tanh(high), value)
+
+
+def _nearly_perfect(pairs: int) -> float:
+    # A perfect correlation has no z. Half of the smallest step of Spearman's stands in for it.
+    return 1 - 6 / (pairs**3 - pairs)
 
 
 def difference_estimate(difference: Resampled, seeds: Variance = NO_SEEDS) -> Estimate:

@@ -13,9 +13,16 @@ from filelock import FileLock, Timeout
 from bench.atomic import atomic_file, write_text
 from bench.corpus.statistics import CorpusStatistics
 from bench.errors import KovecError
-from bench.scoring.outcomes import AnalogyOutcome, Outcome, SetLayout, SimilarityOutcome
+from bench.scoring.outcomes import (
+    AnalogyOutcome,
+    Outcome,
+    SetLayout,
+    SimilarityOutcome,
+    TaskOutcome,
+)
 from bench.store.records import (
     FORMAT,
+    Cell,
     CorpusRecord,
     Failure,
     Manifest,
@@ -64,10 +71,13 @@ class OutputFolder:
     def write_manifest(self, manifest: Manifest) -> None:
         self._write("study.json", manifest)
 
-    def corpora(self) -> list[CorpusStatistics]:
+    def cells(self) -> list[Cell]:
         """Those of the study as last run."""
         manifest = self._read("study.json", Manifest)
-        keys = dict.fromkeys(cell.corpus for cell in manifest.cells) if manifest else {}
+        return manifest.cells if manifest else []
+
+    def corpora(self) -> list[CorpusStatistics]:
+        keys = dict.fromkeys(cell.corpus for cell in self.cells())
         return list(filter(None, map(self.corpus, keys)))
 
     def corpus(self, key: str) -> CorpusStatistics | None:
@@ -111,6 +121,8 @@ class OutputFolder:
             raise KovecError(
                 f"{path} cannot be read ({error}): delete {path.parent} and run the study again"
             ) from error
+        if "predicted" in fields:
+            return TaskOutcome(**fields)
         return SimilarityOutcome(**fields) if "cosines" in fields else AnalogyOutcome(**fields)
 
     def failure(self, run: str) -> str | None:

@@ -17,17 +17,26 @@ class Record(BaseModel):
 
 
 class Cell(BaseModel):
-    """One model to train: a point of the grid with one seed."""
+    """One model to score: a point of the grid with one seed, or outside vectors."""
 
     model_config = ConfigDict(frozen=True)
 
     run: str
+    # Empty for outside vectors, whose `model` is the name that the study gives them.
     corpus: str
     # Every resolved setting: the corpus's (`sources` is a label made of file names), then the
-    # fields of TrainingSettings. A `vocab_size` of the study is here as the min_count it gave.
+    # model's, then `lookup`. A `vocab_size` of the study is here as the min_count it gave.
     settings: dict[str, Setting]
     # How many words min_count keeps.
     vocabulary: int
+    # The key of its vectors, where that is not `run`: cells that differ only in `lookup` share it.
+    shared_vectors: str = ""
+    # A baseline has no corpus or vectors. Its one outcome stands in the tables of these sets.
+    baseline_of: list[str] = []
+
+    @property
+    def vectors_key(self) -> str:
+        return self.shared_vectors or self.run
 
 
 class Manifest(Record):
@@ -37,6 +46,7 @@ class Manifest(Record):
     # Sentences that every report of the study must show, such as its assumptions.
     notes: list[str] = []
     cells: list[Cell]
+    baselines: list[Cell] = []
     # Each test set's name, and its key.
     sets: dict[str, str]
     # The study's `claims`, `references` and `margins`.
@@ -47,7 +57,8 @@ class RunRecord(Record):
     """A finished cell. It is written last, so all that it names exists."""
 
     cell: Cell
-    train_seconds: float
+    # Outside vectors have none.
+    train_seconds: float | None
     peak_memory_bytes: int
     # The processor's name and core count. Times compare only where this is equal.
     machine: str

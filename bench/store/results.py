@@ -32,6 +32,7 @@ class Results:
     corpora: dict[str, CorpusStatistics]
     # The `analysis` of each study's manifest, without repeats.
     analyses: list[dict[str, Any]]
+    baselines: list[Run] = field(default_factory=list)
 
 
 def load_results(paths: Sequence[Path]) -> Results:
@@ -52,18 +53,21 @@ def load_results(paths: Sequence[Path]) -> Results:
         for name, key in manifest.sets.items():
             if results.sets.setdefault(name, folder.layout(key)).key != key:
                 raise KovecError(f"the folders hold different test sets under the name {name}")
-        for cell in manifest.cells:
+        for cell in [*manifest.cells, *manifest.baselines]:
             if cell.corpus not in results.corpora and (corpus := folder.corpus(cell.corpus)):
                 results.corpora[cell.corpus] = corpus
             run = _load_run(folder, cell, manifest.sets)
             runs[cell.run] = _merge(runs[cell.run], run) if cell.run in runs else run
-    results.runs = list(runs.values())
+    for run in runs.values():
+        (results.baselines if run.cell.baseline_of else results.runs).append(run)
     return results
 
 
 def _load_run(folder: OutputFolder, cell: Cell, sets: dict[str, str]) -> Run:
     run = Run(cell, folder.record(cell.run), folder.failure(cell.run))
-    if record := run.record:
+    if (record := run.record) and cell.baseline_of:
+        run.outcomes = dict.fromkeys(cell.baseline_of, folder.outcome(record, record.scored[0]))
+    elif record:
         run.outcomes = {
             name: folder.outcome(record, key) for name, key in sets.items() if key in record.scored
         }

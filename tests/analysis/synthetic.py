@@ -3,12 +3,12 @@
 import itertools
 import math
 import zlib
-from dataclasses import asdict
+from statistics import NormalDist
 
 import numpy as np
 
 from bench.corpus.statistics import CorpusStatistics, SourceRecord
-from bench.models.protocol import TrainingSettings
+from bench.models.catalogue import resolve
 from bench.scoring.outcomes import (
     NO_RIVAL,
     UNCOVERED,
@@ -16,6 +16,7 @@ from bench.scoring.outcomes import (
     Section,
     SetLayout,
     SimilarityOutcome,
+    TaskOutcome,
 )
 from bench.store.folder import OutputFolder
 from bench.store.records import Cell, Manifest, RunRecord
@@ -73,6 +74,17 @@ def analogy_layout(sections=6, pairs=12, key="questions", words=False, design=No
     )
 
 
+def task_layout(texts=4000, key="texts", classes=("부정", "긍정")):
+    labels = rng_for(key).integers(len(classes), size=texts).tolist()
+    return SetLayout(key=key, kind="task", labels=labels, classes=classes, split="made-up texts")
+
+
+def task_outcome(layout, right):
+    predicted = ((np.array(layout.labels) + ~right) % len(layout.classes)).astype(np.int16)
+    rarest = np.zeros(layout.items, np.int32)
+    return TaskOutcome(rarest=rarest, predicted=predicted, token_coverage=0.9)
+
+
 def similarity_outcome(cosines, rarest=None):
     cosines = np.asarray(cosines, np.float32)
     rarest = np.zeros(len(cosines)) if rarest is None else rarest
@@ -99,6 +111,9 @@ def outcome_of(layout, quality, vocabulary, noise):
         error = 0.97 * shared.normal(size=layout.items) + 0.25 * noise.normal(size=layout.items)
         cosines = quality * (np.array(layout.ratings) - 5) / 2 + math.sqrt(1 - quality**2) * error
         return similarity_outcome(np.where(rarest < vocabulary, cosines / 5, np.nan), rarest)
+    if layout.kind == "task":
+        hardness = 0.9 * shared.normal(size=layout.items) + 0.436 * noise.normal(size=layout.items)
+        return task_outcome(layout, hardness < NormalDist().inv_cdf(quality))
     pairs = max(layout.first_pair + layout.second_pair) + 1
     rarity, ease = (WORDS ** shared.beta(5, 4, pairs)).astype(int), shared.normal(size=pairs)
     rarest = np.maximum(rarity[layout.first_pair], rarity[layout.second_pair])
@@ -139,7 +154,7 @@ def make_results(grid, sets=None, quality=paper_quality, seconds=paper_seconds, 
     """A point of `grid` may also give `machine` and `corpus`. A setting of None is left out."""
     sets = sets or {"pairs": similarity_layout(), "questions": analogy_layout()}
     defaults = {"sources": "kowiki.xml.bz2", "tokens": "lemma"}
-    defaults |= asdict(TrainingSettings(vector_size=300, window=10, min_count=1))
+    defaults |= resolve({"vector_size": 300, "window": 10, "min_count": 1})
     runs = []
     for point in grid:
         settings = {name: value for name, value in (defaults | point).items() if value is not None}

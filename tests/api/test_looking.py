@@ -5,8 +5,8 @@ import pytest
 from matplotlib.text import Annotation
 
 from bench import api
+from bench.embedding import Embedding
 from bench.scoring.typed_words import find_word
-from bench.scoring.vector_files import keyed_vectors
 
 LEMMAS = dict.fromkeys(["서울", "먹다", "-에서", "바", "대한민국", "인공지능"], 0)
 SURFACE = dict.fromkeys(["먹", "에서"], 0)
@@ -40,7 +40,7 @@ def test_an_unknown_word_is_never_taken_for_another(typed, message):
 @pytest.mark.filterwarnings("error")
 def test_a_map_draws_hangul_in_its_title(tmp_path):
     (tmp_path / "q.txt").write_text(": 수도\n가 나 다 라\n", "utf-8")
-    vectors = keyed_vectors(list("가나다라"), np.eye(4, dtype=np.float32))
+    vectors = Embedding(list("가나다라"), np.eye(4, dtype=np.float32))
     api.word_map(vectors, evalset=str(tmp_path / "q.txt"), section="수도").savefig(tmp_path / "m")
     assert (tmp_path / "m.png").is_file()
 
@@ -49,7 +49,7 @@ def test_a_map_of_a_section_keeps_distances_and_counts_its_pairs():
     words = ["몽골", "울란바토르", "체코", "프라하", "네팔"]
     angles = np.array([0, 1, 2, 3.5, 5])
     circle = np.column_stack([np.cos(angles), np.zeros(5), np.sin(angles)]).astype(np.float32)
-    (axes,) = api.word_map(keyed_vectors(words, 3 * circle), section="capital").axes
+    (axes,) = api.word_map(Embedding(words, 3 * circle), section="capital").axes
     notes = axes.findobj(Annotation)
     spots = {note.get_text(): np.array(note.xy) for note in notes if note.get_text()}
     assert list(spots) == words[:4]

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 
 import numpy as np
@@ -84,3 +85,11 @@ class TestInOneProcess:
         source.write_text(text)
         with pytest.raises(KovecError, match=r"no Korean text in .*a\.txt"):
             prepare_corpus([source])
+
+
+@pytest.mark.parametrize("unit", ["sentence", "paragraph"])
+def test_documents_keep_their_bounds(tmp_path, without_workers, unit):
+    pages = ["가 나. 다\n라", "...", "라\n마 바", "라"]
+    (tmp_path / "pages.jsonl").write_text("\n".join(json.dumps({"text": page}) for page in pages))
+    settings = CorpusSettings(tokens="eojeol", unit=unit, drop_duplicates=True)
+    assert prepare_corpus([tmp_path / "pages.jsonl"], settings).documents.tolist() == [0, 4, 6]

@@ -1,26 +1,23 @@
 import numpy as np
 import pytest
 
-from bench.corpus.encoded import EncodedCorpus
-from bench.models.gensim_word2vec import Sentences, train
-from bench.models.protocol import TrainingSettings
-
-
-def corpus_of(*units):
-    ids = np.concatenate(units).astype(np.int32)
-    counts = np.bincount(ids)
-    offsets = np.cumsum([0, *map(len, units)])
-    return EncodedCorpus(ids, offsets, counts, [f"w{number}" for number in range(len(counts))])
+from bench.models.gensim_training import Sentences
+from bench.models.gensim_word2vec import train
+from bench.models.protocol import TrainingSettings, Workspace
+from tests.models.corpora import corpus_of
 
 
 def trained(corpus, **settings):
     chosen = TrainingSettings(**{"vector_size": 8, "min_count": 1, "sample": 0} | settings)
-    return train(corpus, chosen, lambda share: None).vectors
+    return train(corpus, chosen, lambda share: None, Workspace()).vectors
 
 
 def test_sentences_drop_rare_words_and_keep_their_bounds():
     corpus = corpus_of([0, 2, 1], [3], [1, 0, 0])
-    assert list(Sentences(corpus, 2, lambda given: None)) == [["w0", "w1"], ["w1", "w0", "w0"]]
+    assert list(Sentences(corpus, corpus.words[:2], lambda given: None)) == [
+        ["w0", "w1"],
+        ["w1", "w0", "w0"],
+    ]
 
 
 @pytest.mark.parametrize("model", ["skipgram", "cbow"])
@@ -45,6 +42,11 @@ def test_training_less_than_the_corpus_is_an_error(monkeypatch):
 
 def test_progress_reaches_the_end():
     shares = []
-    train(corpus_of(*[[0, 1]] * 2500), TrainingSettings(vector_size=4, epochs=2), shares.append)
+    train(
+        corpus_of(*[[0, 1]] * 2500),
+        TrainingSettings(vector_size=4, epochs=2),
+        shares.append,
+        Workspace(),
+    )
     assert shares == sorted(shares)
     assert (shares[0], shares[-1]) == (0.2, 1)

@@ -14,7 +14,7 @@ import pytest
 from bench.corpus.encoded import EncodedCorpus
 from bench.errors import KovecError
 from bench.models.native import jobs, train, trainer
-from bench.models.protocol import TrainingSettings
+from bench.models.protocol import TrainingSettings, Workspace
 
 SETTINGS = TrainingSettings(engine="native", vector_size=20, min_count=2, epochs=4, sample=0.01)
 VARIANTS = [
@@ -31,11 +31,13 @@ def corpus():
     units[0, 0] = 40
     counts = np.array([600] * 40 + [1])
     offsets = np.arange(0, units.size + 1, 60)
-    return EncodedCorpus(units.ravel().astype(np.int32), offsets, counts, list(map(str, range(41))))
+    return EncodedCorpus(
+        units.ravel().astype(np.int32), offsets, counts, list(map(str, range(41))), offsets
+    )
 
 
 def vectors_of(corpus, settings, checkpoint=None):
-    return train(corpus, settings, lambda share: None, checkpoint).vectors
+    return train(corpus, settings, lambda share: None, Workspace(checkpoint)).vectors
 
 
 @pytest.mark.parametrize("settings", VARIANTS)
@@ -104,7 +106,7 @@ def test_a_skipped_job_is_noticed(corpus, monkeypatch):
 
 def test_progress_rises_to_one(corpus):
     shares = []
-    train(corpus, replace(SETTINGS, threads=2), shares.append)
+    train(corpus, replace(SETTINGS, threads=2), shares.append, Workspace())
     assert shares == sorted(shares)
     assert shares[0] <= 0.25
     assert shares[-1] == 1
@@ -123,7 +125,10 @@ def test_ctrl_c_stops_every_thread_within_the_epoch(corpus, monkeypatch, threads
     threads_before = threading.active_count()
     with pytest.raises(KeyboardInterrupt):
         train(
-            corpus, replace(SETTINGS, threads=threads), lambda _: signal.raise_signal(signal.SIGINT)
+            corpus,
+            replace(SETTINGS, threads=threads),
+            lambda _: signal.raise_signal(signal.SIGINT),
+            Workspace(),
         )
     assert len(started) < len(corpus.ids) / 20
     assert threading.active_count() == threads_before
@@ -140,7 +145,7 @@ def interrupt(corpus, tmp_path, monkeypatch):
 
     def run(settings):
         with pytest.raises(KeyboardInterrupt):
-            train(corpus, settings, stop_past_half, tmp_path / "state")
+            train(corpus, settings, stop_past_half, Workspace(tmp_path / "state"))
         return tmp_path / "state"
 
     return run
@@ -149,8 +154,8 @@ def interrupt(corpus, tmp_path, monkeypatch):
 @pytest.mark.parametrize("settings", VARIANTS)
 def test_a_resumed_run_equals_an_unbroken_one(corpus, settings, interrupt, monkeypatch):
     monkeypatch.setattr(trainer, "time", SimpleNamespace(perf_counter=count().__next__))
-    unbroken, shares = train(corpus, settings, lambda share: None), []
-    resumed = train(corpus, settings, shares.append, interrupt(settings))
+    unbroken, shares = train(corpus, settings, lambda share: None, Workspace()), []
+    resumed = train(corpus, settings, shares.append, Workspace(interrupt(settings)))
     assert shares[0] >= 0.5
     assert np.array_equal(resumed.vectors, unbroken.vectors)
     assert resumed.seconds == unbroken.seconds
@@ -165,7 +170,7 @@ def test_another_runs_checkpoint_is_not_used(corpus, interrupt):
 def test_a_checkpoint_cut_short_is_not_used(corpus, interrupt, length):
     checkpoint, shares = interrupt(SETTINGS), []
     checkpoint.write_bytes(checkpoint.read_bytes()[:length])
-    vectors = train(corpus, SETTINGS, shares.append, checkpoint).vectors
+    vectors = train(corpus, SETTINGS, shares.append, Workspace(checkpoint)).vectors
     assert shares[0] <= 0.25
     assert np.array_equal(vectors, vectors_of(corpus, SETTINGS))
 

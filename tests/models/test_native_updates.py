@@ -8,7 +8,7 @@ from bench.corpus.encoded import EncodedCorpus
 from bench.models.native import train, updates
 from bench.models.native.weights import padded_zeros
 from bench.models.native.windows import Steps
-from bench.models.protocol import TrainingSettings
+from bench.models.protocol import TrainingSettings, Workspace
 
 RATE = 0.05
 
@@ -119,7 +119,8 @@ def test_gives_gensims_vectors_where_chance_plays_no_part(model):
     """No subsampling, a window that cannot shrink, and one word that is every negative."""
     words, counts = list("abcdefghi"), np.array([10**15, *[5] * 7, 1])
     units = np.random.default_rng(0).integers(len(words), size=(30, 9), dtype=np.int32)
-    corpus = EncodedCorpus(units.ravel(), np.arange(0, units.size + 1, 9), counts, words)
+    offsets = np.arange(0, units.size + 1, 9)
+    corpus = EncodedCorpus(units.ravel(), offsets, counts, words, offsets)
     shared = {"vector_size": 20, "window": 1, "min_count": 2, "sample": 0, "epochs": 3, "seed": 4}
 
     reference = Word2Vec(sg=model == "skipgram", alpha=0.05, workers=1, sorted_vocab=0, **shared)
@@ -128,7 +129,7 @@ def test_gives_gensims_vectors_where_chance_plays_no_part(model):
     sentences = [[words[word] for word in unit] for unit in units]
     reference.train(sentences, total_examples=len(sentences), epochs=3)
     settings = TrainingSettings(model, "native", learning_rate=0.05, **shared)
-    vectors = train(corpus, settings, lambda share: None).vectors
+    vectors = train(corpus, settings, lambda share: None, Workspace()).vectors
 
     assert abs(vectors - start).max() > 0.3
     np.testing.assert_allclose(vectors, reference.wv.vectors, atol=5e-4)

@@ -3,11 +3,11 @@ import pytest
 from gensim.models import KeyedVectors
 
 from bench import api
+from bench.embedding import Embedding
 from bench.scoring.evalset import analogy_set, similarity_set
 from bench.scoring.outcomes import METHODS, Section
 from bench.scoring.score import score_set
 from bench.scoring.sets import load_set
-from bench.scoring.vector_files import keyed_vectors
 
 WORDS = [f"w{number}" for number in range(700)]
 
@@ -38,7 +38,7 @@ def test_agrees_with_gensims_analogy_evaluator_item_for_item(planted, tmp_path):
     accuracy, (section, _) = vectors.evaluate_word_analogies(
         path, restrict_vocab=len(vectors), case_insensitive=False, dummy4unknown=True
     )
-    right = score_set(vectors, evalset).right()
+    right = score_set(Embedding.of(vectors), evalset).right()
     assert [words for words, ok in zip(evalset.words, right, strict=True) if ok] == section[
         "correct"
     ]
@@ -49,7 +49,7 @@ def test_agrees_with_gensims_analogy_evaluator_item_for_item(planted, tmp_path):
 @pytest.mark.filterwarnings("ignore:Call to deprecated `init_sims`")
 def test_every_methods_rank_agrees_with_a_plain_search(planted):
     vectors, evalset = planted
-    outcome = score_set(vectors, evalset)
+    outcome = score_set(Embedding.of(vectors), evalset)
     for number in np.flatnonzero(outcome.covered)[:-1:3]:
         a, b, c, d = evalset.words[number]
         distances = np.linalg.norm(vectors[a] - vectors[b] - vectors[c] + vectors.vectors, axis=1)
@@ -69,8 +69,8 @@ def test_every_methods_rank_agrees_with_a_plain_search(planted):
 @pytest.mark.parametrize("size", [300, 550])
 def test_stored_outcomes_give_the_result_of_any_smaller_vocabulary(planted, size):
     vectors, evalset = planted
-    whole = score_set(vectors, evalset)
-    cut = score_set(keyed_vectors(WORDS[:size], vectors.vectors[:size]), evalset)
+    whole = score_set(Embedding.of(vectors), evalset)
+    cut = score_set(Embedding(WORDS[:size], vectors.vectors[:size]), evalset)
     covered = whole.covered & (whole.rarest < size)
     assert cut.right().any()
     assert np.array_equal(cut.covered, covered)
@@ -88,24 +88,24 @@ def test_agrees_with_gensims_pair_evaluator(planted, tmp_path):
     assert rows.value["pearson"] == pytest.approx(pearson[0], abs=1e-6)
     assert rows.value["spearman"] == pytest.approx(spearman[0], abs=1e-6)
     assert (rows.covered["pearson"], rows["items"]["pearson"]) == (60, 61)
-    cosines = score_set(vectors, load_set(str(path))).cosines
+    cosines = score_set(Embedding.of(vectors), load_set(str(path))).cosines
     assert cosines[:-1] == pytest.approx([vectors.similarity(*p) for p in pairs[:-1]], abs=1e-6)
 
 
 def test_a_tie_is_not_a_win():
-    same = keyed_vectors(list("abcde"), np.tile(np.float32([0.3, 0.7, 0.1]), (5, 1)))
+    same = Embedding(list("abcde"), np.tile(np.float32([0.3, 0.7, 0.1]), (5, 1)))
     assert (score_set(same, questions_of("a b c d", "e d c a")).ranks == 2).all()
 
 
 def test_case_is_not_folded_and_a_zero_vector_is_unknown():
-    vectors = keyed_vectors(["a", "b", "zero"], np.float32([[1, 0], [3, 4], [0, 0]]))
+    vectors = Embedding(["a", "b", "zero"], np.float32([[1, 0], [3, 4], [0, 0]]))
     pairs = [("a", "b"), ("A", "b"), ("a", "zero")]
     cosines = score_set(vectors, similarity_set("set", pairs, [1, 2, 3])).cosines
     assert cosines == pytest.approx([0.6, np.nan, np.nan], nan_ok=True)
 
 
 def test_nothing_covered_gives_a_reason_and_no_figure():
-    rows = api.score(keyed_vectors(["a", "b"], np.eye(2, dtype=np.float32)))
+    rows = api.score(Embedding(["a", "b"], np.eye(2, dtype=np.float32)).keyed())
     assert rows.value.isna().all()
     assert rows.note.str.contains("covered").all()
 
@@ -122,6 +122,6 @@ def test_nothing_covered_gives_a_reason_and_no_figure():
 )
 def test_a_spelling_that_cannot_match_is_noted(vocabulary, tokens, question, note):
     words = vocabulary.split()
-    vectors = keyed_vectors(words, np.ones((len(words), 2), np.float32))
+    vectors = Embedding(words, np.ones((len(words), 2), np.float32))
     outcome = score_set(vectors, questions_of(question), tokens)
     assert note in outcome.note if note else not outcome.note

@@ -37,7 +37,7 @@ def read(tmp_path, content, name="vectors", **options):
 @pytest.mark.parametrize("name", SAME)
 def test_every_form_gives_the_same_vectors(tmp_path, name):
     vectors = read(tmp_path, SAME[name], name)
-    assert vectors.index_to_key == WORDS
+    assert vectors.words == WORDS
     assert np.array_equal(vectors.vectors, MATRIX)
 
 
@@ -80,4 +80,6 @@ def test_a_pickle_is_loaded_only_by_name(tmp_path):
         saved.save(str(tmp_path / "saved"))
         with pytest.raises(KovecError, match=r"runs code.*--format gensim"):
             read_vectors(tmp_path / "saved")
-        assert np.array_equal(read_vectors(tmp_path / "saved", "gensim")["서울"], model.wv["서울"])
+        assert np.array_equal(
+            read_vectors(tmp_path / "saved", "gensim").keyed()["서울"], model.wv["서울"]
+        )

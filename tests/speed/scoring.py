@@ -9,9 +9,9 @@ import tracemalloc
 
 import numpy as np
 
+from bench.embedding import Embedding
 from bench.scoring.score import score_set
 from bench.scoring.sets import load_set
-from bench.scoring.vector_files import keyed_vectors
 
 _GENSIM_QUESTIONS = 30
 
@@ -25,8 +25,8 @@ def main():
     words = sorted({word for item in evalset.words for word in item})
     words += [f"w{number}" for number in range(options.words - len(words))]
     random.shuffle(words)
-    vectors = keyed_vectors(words, random.standard_normal((len(words), 300), np.float32))
-    score_set(keyed_vectors(words[:9], vectors.vectors[:9]), evalset)  # Compiles the kernel.
+    vectors = Embedding(words, random.standard_normal((len(words), 300), np.float32))
+    score_set(Embedding(words[:9], vectors.vectors[:9]), evalset)  # Compiles the kernel.
 
     started = time.perf_counter()
     outcome = score_set(vectors, evalset)
@@ -38,6 +38,7 @@ def main():
     print(f"kovec: {outcome.covered.sum():,} questions by four methods in {seconds:.1f} s")
     print(f"memory beyond the vectors: {peak / 1e6:.0f} MB")
 
+    vectors = vectors.keyed()
     vectors.fill_norms()
     started = time.perf_counter()
     for a, b, c, _ in evalset.words[:_GENSIM_QUESTIONS]:

@@ -25,7 +25,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from bench.corpus.encoded import EncodedCorpus
 from bench.corpus.prepare import prepare_corpus
-from bench.models.protocol import TrainingSettings
+from bench.models.protocol import TrainingSettings, Workspace
 
 GENSIM_MODES = ("list", "corpus_file")
 HEADINGS = (
@@ -49,7 +49,7 @@ class Case:
         counts = self.settings.min_count * self.vocabulary // np.arange(1, self.vocabulary + 1)
         ids = np.random.default_rng(0).choice(len(counts), offsets[-1], p=counts / counts.sum())
         words = [f"w{rank}" for rank in range(len(counts))]
-        return EncodedCorpus(ids.astype(np.int32), offsets, counts, words)
+        return EncodedCorpus(ids.astype(np.int32), offsets, counts, words, offsets)
 
 
 class Run(NamedTuple):
@@ -105,7 +105,9 @@ def run_native(case, engine):
         seconds.append(time.perf_counter() - started)
 
     trainer._train_epoch = timed_epoch
-    trainer.train(case.corpus(), replace(case.settings, engine=engine), lambda share: None)
+    trainer.train(
+        case.corpus(), replace(case.settings, engine=engine), lambda share: None, Workspace()
+    )
     return Run(sum(seconds), peak_megabytes())
 
 

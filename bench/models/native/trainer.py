@@ -3,10 +3,8 @@
 import math
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +13,7 @@ from bench.errors import KovecError
 from bench.models.native.checkpoints import Checkpoint, Elapsed
 from bench.models.native.jobs import Schedule, Worker
 from bench.models.native.weights import Weights
-from bench.models.protocol import Trained, TrainingSettings
+from bench.models.protocol import Progress, Trained, TrainingSettings, Workspace
 
 # Less training than this is cheaper to repeat than to save.
 CHECKPOINT_SECONDS = 10.0
@@ -23,10 +21,7 @@ _PROGRESS_SECONDS = 0.2
 
 
 def train(
-    corpus: EncodedCorpus,
-    settings: TrainingSettings,
-    progress: Callable[[float], None],
-    checkpoint: Path | None = None,
+    corpus: EncodedCorpus, settings: TrainingSettings, progress: Progress, workspace: Workspace
 ) -> Trained:
     _refuse_unsupported(corpus, settings)
     _compile(settings)
@@ -37,7 +32,7 @@ def train(
     weights = Weights.initial(vocabulary, settings.vector_size, settings.seed)
     setup_seconds = time.perf_counter() - started
 
-    saved = Checkpoint(checkpoint, corpus, settings) if checkpoint else None
+    saved = Checkpoint(workspace.checkpoint, corpus, settings) if workspace.checkpoint else None
     resumed = saved.restore(weights) if saved else Elapsed()
     seconds = saved_seconds = resumed.seconds if resumed.epochs else setup_seconds
     for epoch in range(resumed.epochs, settings.epochs):
@@ -53,9 +48,7 @@ def train(
     return Trained(np.ascontiguousarray(padded[:, : settings.vector_size]), seconds)
 
 
-def _train_epoch(
-    schedule: Schedule, weights: Weights, epoch: int, progress: Callable[[float], None]
-) -> None:
+def _train_epoch(schedule: Schedule, weights: Weights, epoch: int, progress: Progress) -> None:
     """The calling thread only reports, so it is always free to take Ctrl-C."""
     settings = schedule.settings
     workers = [Worker(schedule, weights, epoch) for _ in range(settings.threads)]
@@ -84,7 +77,8 @@ def _train_epoch(
 
 def _compile(settings: TrainingSettings) -> None:
     """Run a job of one token, so that compiling, or loading the cache, is not timed."""
-    corpus = EncodedCorpus(np.zeros(1, np.int32), np.arange(2), np.ones(1, np.int64), [""])
+    bounds = np.arange(2)
+    corpus = EncodedCorpus(np.zeros(1, np.int32), bounds, np.ones(1, np.int64), [""], bounds)
     schedule = Schedule(corpus, replace(settings, min_count=1))
     Worker(schedule, Weights.initial(1, settings.vector_size, 0), 0).run_job(0)
 

@@ -10,6 +10,7 @@ from bench.analysis.recommendation import costs
 from bench.analysis.summary import Summary
 from bench.report import sentences
 from bench.report.figures.panels import score_panels, time_panels
+from bench.report.figures.prediction import prediction_figure
 from bench.report.figures.sections import section_figure
 from bench.report.figures.standings import front_figure, ranking_figure
 from bench.report.figures.style import house_style
@@ -35,7 +36,11 @@ class Plan:
 
 
 def plan_figures(summary: Summary, say: Wording) -> list[Plan]:
-    plans = [*_score_plans(summary, say), *_cost_plans(summary, say)]
+    plans = [
+        *_score_plans(summary, say),
+        *_prediction_plans(summary, say),
+        *_cost_plans(summary, say),
+    ]
     if any(corpus.frequencies for corpus in summary.results.corpora.values()):
         draw = partial(vocabulary_figure, summary, say)
         plans.append(Plan("vocabulary", "corpus", say("vocabulary_caption"), draw))
@@ -45,10 +50,14 @@ def plan_figures(summary: Summary, say: Wording) -> list[Plan]:
 def _score_plans(summary: Summary, say: Wording) -> Iterator[Plan]:
     stems = file_stems(summary.results.sets)
     rankings = [ranking for ranking in summary.rankings if ranking.places]
-    if len(summary.evidence.variants) > 1:
-        for number, start in enumerate(range(0, len(rankings), SETS_IN_A_FIGURE)):
-            draw = partial(ranking_figure, summary, rankings[start : start + SETS_IN_A_FIGURE], say)
-            yield Plan(_numbered("ranking", number), "scores", say("ranking_caption"), draw)
+    on_words = [
+        one for one in rankings if one.kind != "task" and len(summary.evidence.variants) > 1
+    ]
+    on_tasks = [one for one in rankings if one.kind == "task"]
+    for title, some in (("ranking", on_words), ("tasks", on_tasks)):
+        for number, start in enumerate(range(0, len(some), SETS_IN_A_FIGURE)):
+            draw = partial(ranking_figure, summary, some[start : start + SETS_IN_A_FIGURE], say)
+            yield Plan(_numbered(title, number), "scores", say(f"{title}_caption"), draw)
     for ranking in rankings:
         name, stem = ranking.evalset, stems[ranking.evalset]
         notes = sentences.note_sentences(summary, ranking, say)
@@ -58,6 +67,17 @@ def _score_plans(summary: Summary, say: Wording) -> Iterator[Plan]:
         if summary.results.sets[name].kind == "analogy":
             draw = partial(section_figure, summary, ranking, say)
             yield Plan(f"sections-{stem}", "analogy", say("sections_caption", evalset=name), draw)
+
+
+def _prediction_plans(summary: Summary, say: Wording) -> Iterator[Plan]:
+    for name, stem in file_stems(summary.results.sets).items():
+        if found := [
+            one for one in summary.predictions if one.figures and one.task.evalset == name
+        ]:
+            draw = partial(prediction_figure, summary, found, say)
+            yield Plan(
+                f"prediction-{stem}", "prediction", say("prediction_caption", task=name), draw
+            )
 
 
 def _cost_plans(summary: Summary, say: Wording) -> Iterator[Plan]:

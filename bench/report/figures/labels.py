@@ -3,7 +3,7 @@
 from bench.analysis.notes import counted_notes, gist
 from bench.analysis.ranking import Ranking
 from bench.analysis.summary import Summary
-from bench.analysis.variants import Variant, show_level
+from bench.analysis.variants import Variant, is_number, levels_of, show_level
 from bench.report.wording import Wording
 
 
@@ -22,7 +22,10 @@ def shorten(text: str, longest: int = 28) -> str:
 
 def compact_label(summary: Summary, variant: Variant) -> str:
     longest = max(8, 60 // len(summary.axes))
-    levels = (show_level(variant.settings.get(axis, "–")) for axis in summary.axes)
+    # A number is known only by its place, so a model that lacks it keeps the place empty.
+    numeric = {a for a in summary.axes if is_number(levels_of(summary.evidence.variants, a)[0])}
+    axes = [axis for axis in summary.axes if axis in variant.settings or axis in numeric]
+    levels = (show_level(variant.settings.get(axis, "–")) for axis in axes)
     return " · ".join(shorten(level, longest) for level in levels)
 
 

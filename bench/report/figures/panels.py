@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from bench.analysis.ranking import Ranking
 from bench.analysis.summary import Summary
-from bench.analysis.variants import Rig, Variant, is_number, levels_of, show_level, varying
+from bench.analysis.variants import Rig, Variant, axes_of, is_number, levels_of, show_level
 from bench.report.figures import style
 from bench.report.figures.labels import (
     caveats,
@@ -89,7 +89,7 @@ def _draw(
     summary: Summary, points: dict[Variant, Point], best: Variant, label: str, say: Wording
 ) -> Figure:
     variants = [variant for variant in summary.evidence.variants if variant in points]
-    axes_that_vary = varying([variant.settings for variant in variants])
+    axes_that_vary = axes_of([variant.settings for variant in variants])
     x = _horizontal_axis(variants, axes_that_vary)
     panels: list[str | None] = [axis for axis in axes_that_vary if axis != x] or [None]
     across = 2 if len(panels) == 4 else min(len(panels), PANELS_ACROSS)

@@ -38,6 +38,13 @@ def ranking_figure(summary: Summary, rankings: list[Ranking], say: Wording) -> F
     leading = list(dict.fromkeys(variant for _, variant in by_place))
     in_order = dict.fromkeys(variant for places in placed for variant in places)
     rows = [variant for variant in in_order if variant in leading[:MOST_ROWS]]
+    heading = compact_heading(summary, say)
+    if len(rows) < len(leading):
+        heading += f" ({say('first_of', shown=len(rows), total=len(leading))})"
+    variants = len(rows)
+    for ranking, places in zip(rankings, placed, strict=True):
+        places |= {place.variant: place for place in ranking.baselines}
+        rows += [place.variant for place in ranking.baselines if place.variant not in rows]
     labels = [compact_label(summary, variant) for variant in rows]
     narrow = len(rankings) == 1 and max(map(text_width, labels)) < 26
     width = style.ONE_COLUMN if narrow else style.TWO_COLUMNS
@@ -46,6 +53,8 @@ def ranking_figure(summary: Summary, rankings: list[Ranking], say: Wording) -> F
     for axes, ranking, places in zip(columns, rankings, placed, strict=True):
         shown = [(row, places[variant]) for row, variant in enumerate(rows) if variant in places]
         _draw_places(axes, shown, horizontal=True)
+        if variants < len(rows):
+            axes.axhline(variants - 0.5, color=style.GREY, linewidth=0.5)
         axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[], xlabel=say.heading(ranking.metric))
         name = shorten(ranking.evalset, 80 // max(3, len(rankings)))
         axes.set_title("\n".join([name, *caveats(ranking)]))
@@ -60,11 +69,8 @@ def ranking_figure(summary: Summary, rankings: list[Ranking], say: Wording) -> F
             transform=axes.get_yaxis_transform(),
         )
     columns[0].set_yticks(range(len(rows)), labels)
-    heading = compact_heading(summary, say)
-    if len(rows) < len(leading):
-        heading += f" ({say('first_of', shown=len(rows), total=len(leading))})"
     figure.suptitle(heading, x=0.01, ha="left", fontsize=7)
-    style.add_keys(figure, _standing_keys(rankings, say))
+    style.add_keys(figure, _standing_keys(rankings, say, [p for ps in placed for p in ps.values()]))
     return style.finish(figure)
 
 
@@ -89,7 +95,9 @@ def front_figure(summary: Summary, rankings: list[Ranking], rig: Rig, say: Wordi
         style.key(say("key_front"), color="black", linestyle="-", linewidth=0.7),
         Patch(color=MARGIN_SHADE, label=say("key_margin")),
     ]
-    style.add_keys(figure, _standing_keys(rankings, say) + keys)
+    style.add_keys(
+        figure, _standing_keys(rankings, say, [p for one in rankings for p in one.places]) + keys
+    )
     return style.finish(figure)
 
 
@@ -132,12 +140,12 @@ def _draw_places(axes: Axes, places: Sequence[tuple[float, Place]], horizontal: 
             axes.plot(positions, values, linestyle="none", **look)
 
 
-def _standing_keys(rankings: list[Ranking], say: Wording) -> list[Artist]:
-    present = {place.standing for ranking in rankings for place in ranking.places}
+def _standing_keys(rankings: list[Ranking], say: Wording, places: list[Place]) -> list[Artist]:
+    present = {place.standing for place in places}
     names = {
         "tied": tied_label(rankings, say),
         "below": say("key_below"),
-        "ahead": say("key_ahead"),
+        "ahead": say("key_baseline_ahead" if rankings[0].kind == "task" else "key_ahead"),
     }
     return [
         style.key(names.get(standing) or say.term(standing), **look)

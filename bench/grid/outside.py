@@ -1,0 +1,77 @@
+"""Outside vectors as rows of a study. They are read once, into the cache, like trained ones."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from bench.cache import CacheEntry
+from bench.embedding import Embedding
+from bench.errors import KovecError
+from bench.grid.cells import make_cell
+from bench.grid.machine import new_record
+from bench.grid.study import VectorsBlock
+from bench.keys import file_digest, make_key
+from bench.scoring.lookup import Lookup
+from bench.scoring.spelling import likely_form
+from bench.scoring.vector_files import read_vectors
+from bench.store.folder import OutputFolder
+from bench.store.records import Cell, Setting
+from bench.store.vectors import store_vectors, stored_record
+
+# Raise it when a change reads other vectors from the same file.
+_VERSION = 1
+
+
+@dataclass
+class OutsideVectors:
+    block: VectorsBlock
+    base: Path
+
+    @property
+    def path(self) -> Path:
+        return self.base / Path(self.block.path).expanduser()
+
+    @cached_property
+    def entry(self) -> CacheEntry:
+        if not self.path.is_file():
+            raise KovecError(f"there is no file {self.path}")
+        # gensim saves large arrays beside the pickle.
+        arrays = sorted(self.path.parent.glob("*.npy")) if self.block.format == "gensim" else []
+        files = [self.path, *(one for one in arrays if one.name.startswith(f"{self.path.name}."))]
+        how = self.block.model_dump(exclude={"path", "lookup"}) | {"name": self.block.label}
+        return CacheEntry("vectors", make_key(_VERSION, list(map(file_digest, files)), how))
+
+    def cells(self, out: OutputFolder) -> list[Cell]:
+        """One for each lookup policy. The file is read only if nothing has recorded its shape."""
+        earlier = (cell for cell in out.cells() if cell.vectors_key == self.entry.key)
+        shape = next(earlier, None) or self.prepare()
+        if "subwords" in (self.block.lookup or []) and "buckets" not in shape.settings:
+            raise KovecError(f"lookup: subwords needs a fastText model, and {self.path} is none")
+        usual: list[Lookup] = ["subwords" if "buckets" in shape.settings else "respelled"]
+        return [
+            make_cell(self.entry.key, "", shape.settings | {"lookup": lookup}, shape.vocabulary)
+            for lookup in self.block.lookup or usual
+        ]
+
+    def prepare(self) -> Cell:
+        with self.entry.locked(f"Waiting for another kovec that is using {self.path.name}"):
+            if not self.entry.exists():
+                embedding = read_vectors(self.path, self.block.format, self.block.encoding)
+                first = slice(self.block.vocab_size)
+                kept = Embedding(
+                    embedding.words[first], embedding.vectors[first], embedding.subwords
+                )
+                store_vectors(self.entry, new_record(self._shape(kept), kept, None, 0), kept)
+            return stored_record(self.entry.path).cell
+
+    def _shape(self, embedding: Embedding) -> Cell:
+        settings: dict[str, Setting] = {
+            "tokenizer": self.block.tokenizer,
+            "tokens": self.block.tokens or likely_form(embedding.index),
+            "model": self.block.label,
+            "vector_size": embedding.vectors.shape[1],
+        }
+        if embedding.subwords:
+            settings["buckets"] = embedding.subwords.scheme.buckets
+        words = len(embedding.words)
+        return Cell(run=self.entry.key, corpus="", settings=settings, vocabulary=words)

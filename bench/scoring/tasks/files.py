@@ -1,0 +1,208 @@
+"""Reading texts and labels from a CSV, TSV, xlsx, JSON or JSON-lines file."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from bench.corpus.formats.streams import uncompressed
+from bench.errors import KovecError
+from bench.scoring.tables import Row, is_number, sheet_rows, trimmed_rows
+from bench.text import codec, normalise, undecodable
+
+LARGEST_FILE = 200_000_000
+
+# The names of columns. Only where a table has none of the first kind is the second tried.
+_TEXT_NAMES = [
+    {"text", "document", "sentence", "review", "comment", "텍스트", "문장", "리뷰", "댓글"},
+    {"title", "headline", "content", "body", "제목", "본문", "내용"},
+]
+_LABEL_NAMES = [
+    {"label", "라벨", "레이블"},
+    {"class", "category", "topic", "topic_idx", "sentiment", "분류", "주제", "감성", "감정"},
+]
+_WORD_NAME = re.compile(r"\bword|단어|낱말|어휘|^w\d$", re.IGNORECASE)
+_HEADER_WITHIN = 10
+_JSON_START = re.compile(r"\s*(\[\s*)?\{\s*\"")
+
+
+class Example(NamedTuple):
+    text: str
+    label: str
+
+
+@dataclass(frozen=True)
+class TaskFile:
+    path: Path
+    encoding: str = "utf-8"
+    text_column: str | None = None
+    label_column: str | None = None
+
+    def announces_itself(self) -> bool:
+        """Whether the options or the file's first lines say that it is a task."""
+        if self.text_column or self.label_column:
+            return True
+        return any(
+            # A file of word pairs may have a column of comments.
+            len(cells) > 1
+            and _named(cells, None, _TEXT_NAMES)
+            and not any(map(_WORD_NAME.search, cells))
+            for _, cells in self._rows(head=True)
+        )
+
+    def has_two_columns(self) -> bool:
+        """With no names to go by: whether it is texts beside a few labels."""
+        rows = [row.cells for row in self._rows()]
+        pairs = [cells for cells in rows if len(cells) == 2]
+        distinct = min((len(set(column)) for column in zip(*pairs, strict=True)), default=0)
+        return 10 * len(pairs) > 9 * len(rows) and 3 * distinct < len(pairs)
+
+    def examples(self) -> list[Example]:
+        rows = self._rows()
+        first, text, label = self._columns(rows)
+        width = len(rows[first - 1].cells) if first else 2
+        examples = []
+        for line, cells in rows[first:]:
+            if len(cells) > width:
+                raise KovecError(
+                    f"{self.path}, line {line}: {len(cells)} cells under {width} columns. A text "
+                    "with a comma or a line break in it needs quotes"
+                )
+            padded = [*cells, *[""] * width]
+            if not padded[label]:
+                raise KovecError(f"{self.path}, line {line}: the label is missing")
+            examples.append(Example(padded[text], _label(padded[label])))
+        return examples
+
+    def _columns(self, rows: list[Row]) -> tuple[int, int, int]:
+        """The first row of examples, and the places of the text and the label."""
+        for number, (line, cells) in enumerate(rows[:_HEADER_WITHIN]):
+            texts = _named(cells, self.text_column, _TEXT_NAMES)
+            labels = _named(cells, self.label_column, _LABEL_NAMES)
+            if len(cells) == 2 and len(texts + labels) == 1 and not self._names_both():
+                texts, labels = texts or [1 - labels[0]], labels or [1 - texts[0]]
+                if any(
+                    row.cells[labels[0] :][:1] == [cells[labels[0]]] for row in rows[number + 1 :]
+                ):
+                    break  # An example whose text or label happens to be a column's name.
+            if len(texts) == len(labels) == 1:
+                return number + 1, texts[0], labels[0]
+            if len(cells) > 1 and (texts or labels):
+                raise self._unclear(f"line {line} has the columns {', '.join(cells)}")
+        pairs = [row.cells for row in rows if len(row.cells) == 2]
+        if not pairs or self.text_column or self.label_column:
+            raise self._unclear("no header names the texts and the labels")
+        label = min((1, 0), key=lambda column: len({cells[column] for cells in pairs}))
+        # A header shows by a label that no other row has.
+        uses = Counter(cells[label] for cells in pairs)
+        return int(rows[0].cells == pairs[0] and uses[pairs[0][label]] == 1), 1 - label, label
+
+    def _names_both(self) -> bool:
+        return bool(self.text_column and self.label_column)
+
+    def _unclear(self, cause: str) -> KovecError:
+        return KovecError(
+            f"{self.path}: {cause}. Name one column `text` and one `label`, or in a study give "
+            "text_column and label_column"
+        )
+
+    def _rows(self, head: bool = False) -> list[Row]:
+        """With `head`, only the rows that may be the header."""
+        if self.path.suffix.lower() == ".xlsx":
+            return sheet_rows(self.path, least_columns=2)[: _HEADER_WITHIN if head else None]
+        text = self._text()
+        if _JSON_START.match(text):
+            return [Row(0, ["text", "label"])] if head else self._json_rows(text)
+        lines = list(islice(filter(str.strip, io.StringIO(text)), 100))
+        delimiter = max("\t,;", key=lambda mark: _evenness(lines, mark))
+        if head:
+            return trimmed_rows(_split(line, delimiter) for line in lines[:_HEADER_WITHIN])
+        return self._delimited_rows(text, delimiter)
+
+    def _text(self) -> str:
+        with self.path.open("rb") as raw, uncompressed(self.path, raw) as stream:
+            if len(content := stream.read(LARGEST_FILE + 1)) > LARGEST_FILE:
+                raise KovecError(
+                    f"{self.path} is over {LARGEST_FILE // 10**6} MB, the most for a set"
+                )
+        try:
+            return io.TextIOWrapper(io.BytesIO(content), codec(self.encoding)).read()
+        except UnicodeError as error:
+            raise undecodable(self.path, self.encoding) from error
+
+    def _delimited_rows(self, text: str, delimiter: str) -> list[Row]:
+        lines = text.split("\n")
+        # Tab-separated texts are often not quoted, and an opening quote would swallow rows.
+        if delimiter == "\t" and len({line.count("\t") for line in lines if line.strip()}) == 1:
+            return trimmed_rows(_split(line, delimiter) for line in lines)
+        csv.field_size_limit(LARGEST_FILE)
+        reader = csv.reader(
+            io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True
+        )
+        rows, line = [], 1
+        try:
+            for cells in reader:
+                rows += [Row(line, row.cells) for row in trimmed_rows([cells])]
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise KovecError(
+                f"{self.path}, line {line}: its quotes do not match ({error})"
+            ) from error
+        return rows
+
+    def _json_rows(self, text: str) -> list[Row]:
+        """The records as a table. Those of an array are numbered in place of lines."""
+        whole = text.lstrip().startswith("[")
+        records: list[tuple[int, object]] = []
+        for line, part in enumerate([text] if whole else text.split("\n"), 1):
+            try:
+                found = json.loads(part) if part.strip() else []
+            except (ValueError, RecursionError) as error:
+                place = getattr(error, "lineno", 1) + line - 1
+                raise KovecError(f"{self.path}, line {place}: this is not valid JSON") from error
+            records += enumerate(found, 1) if whole else [(line, found)] * bool(part.strip())
+        objects = {line: record for line, record in records if isinstance(record, dict)}
+        for line in (line for line, _ in records if line not in objects):
+            raise KovecError(
+                f"{self.path}, line {line}: expected an object with a text and a label"
+            )
+        names = list(dict.fromkeys(name for record in objects.values() for name in record))
+        rows = [
+            Row(line, [_cell(one.get(name)) for name in names]) for line, one in objects.items()
+        ]
+        return [Row(1, list(map(normalise, names))), *rows]
+
+
+def _named(cells: list[str], given: str | None, usual: list[set[str]]) -> list[int]:
+    choices = [{normalise(given).casefold()}] if given else usual
+    found = ([at for at, cell in enumerate(cells) if cell.casefold() in names] for names in choices)
+    return next(filter(None, found), [])
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    """One line's cells, as CSV where its quotes allow."""
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True), [])
+    except csv.Error:
+        return line.split(delimiter)
+
+
+def _evenness(lines: Iterable[str], delimiter: str) -> int:
+    """How many of the lines it parts into the same number of cells."""
+    widths = Counter(len(_split(line, delimiter)) for line in lines)
+    return max((count for width, count in widths.items() if width > 1), default=0)
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else normalise(str(value))
+
+
+def _label(cell: str) -> str:
+    """A spreadsheet writes 1 as 1.0, and changes the case of what is typed."""
+    return re.sub(r"[.,]0+$", "", cell) if is_number(cell) else cell.casefold()

@@ -1,0 +1,69 @@
+"""Scoring word vectors by what a classifier makes of a task with them."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.corpus.settings import TokenForm
+from bench.embedding import Embedding
+from bench.errors import KovecError
+from bench.scoring.lookup import Lookup, look_up
+from bench.scoring.outcomes import UNCOVERED, TaskOutcome
+from bench.scoring.tasks.baselines import outcome_of
+from bench.scoring.tasks.task import Task
+from bench.scoring.tasks.texts import EncodedTexts
+
+_INVERSE_PENALTIES = (0.001, 0.01, 0.1, 1.0)
+_PROJECTED_SIZE = 512
+
+
+def require_torch(name: str) -> None:
+    if not find_spec("torch"):
+        raise KovecError(f"{name} needs PyTorch, the neural extra: pip install '.[neural]'")
+
+
+def score_task(
+    embedding: Embedding,
+    task: Task,
+    texts: EncodedTexts,
+    probe: str,
+    form: TokenForm,
+    lookup: Lookup,
+    seed: int,
+    progress: Callable[[float], None],
+) -> TaskOutcome:
+    note = ""
+    if embedding.is_sparse:
+        note = f"sparse vectors: they were projected at random to {_PROJECTED_SIZE} dimensions"
+        shape = (embedding.vectors.shape[1], _PROJECTED_SIZE)
+        directions = np.random.default_rng(0).standard_normal(shape, np.float32)
+        embedding = Embedding(embedding.words, embedding.vectors @ directions)
+    found = look_up(embedding, texts.words, lookup, form)
+    rows = np.array([found.rows[word] for word in texts.words], np.int64)
+    known = rows != UNCOVERED
+    vectors = np.zeros((len(rows), embedding.vectors.shape[1]), np.float32)
+    vectors[known] = found.vectors(rows[known])
+    if probe:
+        from bench.scoring.tasks.training import train_and_predict
+
+        predicted = train_and_predict(probe, vectors, task, texts, seed, progress)
+    else:
+        predicted = _classify_means(vectors, known, task, texts)
+    return outcome_of(predicted, task, texts, known, lookup=lookup, note=note)
+
+
+def _classify_means(
+    vectors: NDArray[np.float32], known: NDArray[np.bool_], task: Task, texts: EncodedTexts
+) -> NDArray[np.int16]:
+    from sklearn.preprocessing import StandardScaler
+
+    from bench.scoring.tasks.linear import classify
+
+    counts = texts.counts()
+    means = counts @ vectors
+    means /= np.maximum(counts @ known.astype(np.float32), 1)[:, None]
+    # So that one penalty means the same for models whose vectors differ in length.
+    scaler = StandardScaler().fit(means[task.train])
+    return classify(scaler.transform(means, copy=False), task, _INVERSE_PENALTIES)

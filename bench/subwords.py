@@ -1,0 +1,57 @@
+"""The character n-grams from which fastText builds the vector of a word that it never saw."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+NgramUnit = Literal["syllable", "jamo"]
+
+
+@dataclass(frozen=True)
+class NgramScheme:
+    """How a word is cut into n-grams, and those are hashed into buckets."""
+
+    unit: NgramUnit
+    min_n: int
+    max_n: int
+    buckets: int
+
+    def spell(self, word: str) -> str:
+        # NFD has separate letters for a consonant that opens a syllable and one that closes it.
+        return unicodedata.normalize("NFD", word) if self.unit == "jamo" else word
+
+    def buckets_of(self, word: str) -> list[int]:
+        from gensim.models.fasttext import ft_ngram_hashes
+
+        return ft_ngram_hashes(self.spell(word), self.min_n, self.max_n, self.buckets)
+
+
+@dataclass(frozen=True)
+class Subwords:
+    """The buckets that training reached. The others still hold their random start."""
+
+    scheme: NgramScheme
+    # Rising, with a row of `vectors` for each.
+    buckets: NDArray[np.int64]
+    vectors: NDArray[np.float32]
+
+    @classmethod
+    def trained_by(
+        cls, words: Iterable[str], scheme: NgramScheme, all_buckets: NDArray[np.float32]
+    ) -> Self:
+        reached = np.zeros(scheme.buckets, bool)
+        for word in words:
+            reached[scheme.buckets_of(word)] = True
+        return cls(scheme, np.flatnonzero(reached), all_buckets[reached])
+
+    def compose(self, word: str) -> NDArray[np.float32] | None:
+        """The mean of the word's trained n-grams, if it has any."""
+        wanted = np.array(self.scheme.buckets_of(word), np.int64)
+        rows = np.searchsorted(self.buckets, wanted)
+        known = rows < len(self.buckets)
+        rows = rows[known][self.buckets[rows[known]] == wanted[known]]
+        return self.vectors[rows].mean(axis=0) if len(rows) else None

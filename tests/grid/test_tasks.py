@@ -1,0 +1,86 @@
+"""Tasks in a study: their baselines, storage and report."""
+
+import pytest
+
+from bench import api
+from tests.grid.studies import WORDS, write_study
+from tests.scoring.tasks.toy import reviews, write_task
+
+BASELINES = {"majority", "one-hot", "bag-of-words", "tf-idf", "bigram-lm"}
+
+
+@pytest.fixture
+def study(folder, without_workers):
+    examples = [
+        (t.replace("좋다", WORDS[0] * 2).replace("싫다", WORDS[1] * 2), n) for t, n in reviews(200)
+    ]
+    write_task(folder / "reviews.csv", [(text, f"=<{label}>") for text, label in examples])
+
+    def write(*sets, grid="window = [2, 3]"):
+        path = write_study(folder, grid)
+        listed = ", ".join(f'"{name}"' for name in sets)
+        path.write_text(path.read_text("utf-8").replace('"questions.txt"', listed), "utf-8")
+        return path
+
+    return write
+
+
+def test_baselines_are_computed_once_and_take_no_place(study, without_workers):
+    rows = api.run(study("reviews.csv"), "out").query("evalset == 'reviews.csv'")
+    assert set(rows.metric) == {"accuracy", "macro_f1", "token_coverage"}
+    assert set(rows[rows.baseline].model) == BASELINES
+    assert rows.note.str.contains("trained on reviews.csv, with 20% held out").all()
+    ranking = api.ranking("out").query("evalset == 'reviews.csv'").set_index("model")
+    assert ranking.loc["skipgram", "rank"].tolist() == [1, 2]
+    assert ranking.loc["tf-idf", ["value", "standing"]].tolist() == [1, "ahead"]
+    assert set(api.status("out").state) == {"done"}
+
+    without_workers.clear()
+    api.run(study("reviews.csv", grid="window = [2, 3, 4]"), "out")
+    assert [cell.settings["window"] for _, cell in without_workers] == [4]
+
+
+def test_a_run_scores_and_compares_as_it_did_in_its_study(study):
+    rows = api.run(study("reviews.csv"), "out").query("evalset == 'reviews.csv' and window == 2")
+    assert (
+        api.score(f"out/runs/{rows.run.iloc[0]}", "reviews.csv").value.tolist()
+        == rows.value.tolist()
+    )
+    comparison = api.compare("out", "model=tf-idf", "window=2", ["reviews.csv"])
+    gap = comparison.differences.set_index("metric").loc["accuracy"]
+    assert (gap.difference, gap.verdict) == (pytest.approx(1 - rows.value.iloc[0]), "higher")
+    assert len(comparison.flipped) == round(40 * gap.difference)
+
+
+def test_an_edited_task_is_scored_again_without_training(study, folder, without_workers):
+    api.run(study("reviews.csv"), "out")
+    without_workers.clear()
+    write_task(folder / "reviews.csv", reviews(100))
+    rows = api.run(study("reviews.csv"), "out").query("evalset == 'reviews.csv'")
+    assert set(rows["items"]) == {20}
+    assert [work for work, _ in without_workers] == ["score"] * 7
+
+
+def test_a_network_stands_beside_itself_on_random_vectors(study, without_workers, monkeypatch):
+    pytest.importorskip("torch", reason="needs the neural extra")
+    monkeypatch.setattr("bench.scoring.tasks.training.STEPS_BETWEEN_CHECKS", (3, 3))
+    rows = api.run(study("reviews.csv", "reviews.csv:dan"), "out").query("baseline")
+    assert set(rows[rows.evalset == "reviews.csv"].model) == BASELINES
+    assert set(rows[rows.evalset == "reviews.csv:dan"].model) == BASELINES | {"random-init"}
+    assert len(without_workers) == 2 + 5 + 1
+
+
+def test_the_report_has_the_baselines_and_keeps_labels_as_text(study, folder):
+    api.run(
+        study("reviews.csv", grid='model = ["cbow", "ppmi", "random"]\nwindow = [1, 2, 3]'), "out"
+    )
+    page = api.report("out").read_text("utf-8")
+    assert "A baseline beats it" in page
+    assert "=&lt;pos&gt;" in page
+    tables = folder / "out" / "tables"
+    assert all(name in (tables / "ranking-reviews-csv.md").read_text("utf-8") for name in BASELINES)
+    assert "'=<pos>" in (tables / "errors-reviews-csv.csv").read_text("utf-8")
+    assert api.predictions("out").variants.tolist() == [6]
+    assert {"tasks.png", "prediction-reviews-csv.png"} < {
+        p.name for p in folder.glob("out/figures/*")
+    }

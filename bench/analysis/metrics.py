@@ -84,13 +84,13 @@ class Meter:
         return self.similarity or ACCURACIES.get(metric, Accuracy()).covered_only
 
     def measure(self, outcome: Outcome, metric: str, scope: Mask) -> Resampled | NoFigure:
-        if isinstance(outcome, TaskOutcome):
-            return OF_TASKS[metric](self._classifier_bootstrap, outcome.predicted)
         covered = outcome.covered & scope
         items, found = int(scope.sum()), int(covered.sum())
         needed = max(3 if self.similarity else 1, min(10, math.ceil(items / 10)))
         if found < needed:
             return NoFigure(f"only {found} of {items} items are covered, and {needed} are needed")
+        if isinstance(outcome, TaskOutcome):
+            return OF_TASKS[metric](self._classifier_bootstrap, outcome.predicted)
         if isinstance(outcome, SimilarityOutcome):
             return self._correlation(outcome, metric, covered)
         assert isinstance(outcome, AnalogyOutcome)

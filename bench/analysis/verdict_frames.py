@@ -100,8 +100,8 @@ def _task_figures(summary: Summary, ranking: Ranking, variant: Variant) -> Row:
     if not isinstance(first, TaskOutcome):
         return {}
     macro_f1 = summary.evidence.score(variant, ranking.evalset, "macro_f1")
-    assert isinstance(macro_f1, Score)
-    return {"macro_f1": macro_f1.value, "token_coverage": first.token_coverage}
+    value = macro_f1.value if isinstance(macro_f1, Score) else None
+    return {"macro_f1": value, "token_coverage": first.token_coverage}
 
 
 def _place_row(place: Place) -> Row:

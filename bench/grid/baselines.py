@@ -1,51 +1,62 @@
 """The baselines that a study's tasks bring with them, as cells of their own."""
 
+from collections.abc import Iterator
+
 from bench.corpus.settings import CorpusSettings
 from bench.keys import make_key
 from bench.locations import cache_folder
-from bench.scoring.evalset import EvalSet
+from bench.scoring.evalset import EvalSet, task_set
 from bench.scoring.tasks.baselines import BASELINES, BASELINES_VERSION
-from bench.scoring.tasks.texts import TextRecipe
+from bench.scoring.tasks.probe import PROJECTED_SIZE
+from bench.scoring.tasks.task import Task
+from bench.scoring.tasks.texts import OF_THE_TOKENIZER, TextRecipe
 from bench.store.records import Cell, Setting
-
-_OF_THE_TOKENIZER = ("tokenizer", "tokens", "hangul_only", "dictionary")
 
 
 def baseline_cells(
-    cells: list[Cell], sets: list[EvalSet], tokenizing: dict[str, CorpusSettings]
-) -> list[tuple[Cell, CorpusSettings]]:
-    """Those for each task and way of tokenizing. `tokenizing` has each of `cells` by its run."""
-    found: dict[str, tuple[Cell, CorpusSettings]] = {}
-    texts: dict[tuple[str, CorpusSettings], str] = {}
-    for evalset in sets:
-        if not (task := evalset.task):
-            continue
-        every_probe = [one.name for one in sets if one.task and one.task.key == task.key]
+    cells: list[Cell], sets: list[EvalSet], tokenizing: CorpusSettings
+) -> list[Cell]:
+    """Those of these cells, which all tokenize a task's texts in this way."""
+    tasks = {evalset.task.key: evalset.task for evalset in sets if evalset.task}
+    return [
+        baseline
+        for key, task in tasks.items()
+        for baseline in _of_task(
+            task, [s for s in sets if s.task and s.task.key == key], cells, tokenizing
+        )
+    ]
+
+
+def set_of(baseline: Cell, sets: list[EvalSet]) -> EvalSet:
+    """The one set that a baseline is scored on."""
+    first = next(evalset for evalset in sets if evalset.name in baseline.baseline_of)
+    if first.task and baseline.settings["model"] in BASELINES:
+        return task_set(first.name, first.task)  # It is the same whatever the probe.
+    return first
+
+
+def _of_task(
+    task: Task, probes: list[EvalSet], cells: list[Cell], tokenizing: CorpusSettings
+) -> Iterator[Cell]:
+    texts = TextRecipe(task, tokenizing, cache_folder()).entry.key
+    tokens = {name: level for name, level in cells[0].settings.items() if name in OF_THE_TOKENIZER}
+    for name in BASELINES:
+        if name == "majority":  # It is the same whatever the tokens.
+            yield _cell(task.key, {}, {"model": name}, probes)
+        else:
+            yield _cell(texts, tokens, {"model": name}, probes)
+    for evalset in filter(lambda evalset: evalset.probe, probes):
         for cell in cells:
-            settings = tokenizing[cell.run]
-            if (task.key, settings) not in texts:
-                texts[task.key, settings] = TextRecipe(task, settings, cache_folder()).entry.key
-            tokens = {
-                name: cell.settings[name] for name in _OF_THE_TOKENIZER if name in cell.settings
-            }
-            wanted: list[tuple[str, dict[str, Setting], list[str]]] = [
-                # The majority class is the same whatever the tokens.
-                (task.key, {"model": name}, every_probe)
-                if name == "majority"
-                else (texts[task.key, settings], tokens | {"model": name}, every_probe)
-                for name in BASELINES
-            ]
-            if evalset.probe and "vector_size" in cell.settings:
-                network = {
-                    "vector_size": cell.settings["vector_size"],
-                    "seed": cell.settings.get("seed", 1),
-                }
-                source = make_key(texts[task.key, settings], evalset.layout.key, network)
-                wanted.append((source, tokens | {"model": "random-init"} | network, [evalset.name]))
-            for source, described, names in wanted:
-                run = make_key("baseline", BASELINES_VERSION, source, described["model"])
-                baseline = Cell(
-                    run=run, corpus="", settings=described, vocabulary=0, baseline_of=names
-                )
-                found.setdefault(run, (baseline, settings))
-    return list(found.values())
+            size, seed = (
+                cell.settings.get("vector_size", PROJECTED_SIZE),
+                cell.settings.get("seed", 1),
+            )
+            network = {"model": "random-init", "vector_size": size, "seed": seed}
+            yield _cell(texts + evalset.layout.key, tokens, network, [evalset])
+
+
+def _cell(
+    source: str, tokens: dict[str, Setting], model: dict[str, Setting], sets: list[EvalSet]
+) -> Cell:
+    run, names = make_key("baseline", BASELINES_VERSION, source, model), [s.name for s in sets]
+    return Cell(run=run, corpus="", settings=tokens | model, vocabulary=0, baseline_of=names)

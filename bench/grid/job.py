@@ -19,7 +19,7 @@ from bench.models.protocol import Progress, TrainingSettings, Workspace
 from bench.scoring.evalset import EvalSet
 from bench.scoring.outcomes import Outcome
 from bench.scoring.scorer import Scorer
-from bench.scoring.tasks.baselines import BASELINES, score_baseline
+from bench.scoring.tasks.baselines import score_baseline
 from bench.scoring.tasks.texts import TextRecipe
 from bench.store.folder import OutputFolder
 from bench.store.records import Cell, RunRecord
@@ -83,11 +83,16 @@ def _part(progress: Progress, start: float, end: float) -> Progress:
 
 def _score(job: Job, embedding: Embedding, evalset: EvalSet, progress: Progress) -> Outcome:
     settings: dict[str, Any] = job.cell.settings
-    if job.cell.baseline_of and evalset.task and settings["model"] in BASELINES:
+    outcome: Outcome
+    if job.cell.baseline_of and evalset.task and not evalset.probe:
         texts = TextRecipe(evalset.task, job.tokenizing, job.cache).encoded()
-        return score_baseline(settings["model"], evalset.task, texts)
-    lookup, seed = settings.get("lookup", "exact"), settings.get("seed", 1)
-    outcome = Scorer(embedding, job.tokenizing, lookup, seed, job.cache).score(evalset, progress)
+        outcome = score_baseline(settings["model"], evalset.task, texts)
+    else:
+        lookup, seed = settings.get("lookup", "exact"), settings.get("seed", 1)
+        scorer = Scorer(embedding, job.tokenizing, lookup, seed, job.cache)
+        outcome = scorer.score(evalset, progress)
+    if job.cell.baseline_of:  # It needs no vectors, so it lacks none.
+        outcome = replace(outcome, rarest=np.zeros_like(outcome.rarest))
     # On words, random vectors err on each item apart, and resampling the items shows all of that.
     by_seed = "seed" in settings and (settings["model"] != "random" or evalset.task is not None)
     return replace(outcome, seeded=by_seed or bool(evalset.probe))

@@ -121,9 +121,12 @@ def make_plan(
         of_outside: dict[str, Any] = {name: cell.settings[name] for name in ("tokenizer", "tokens")}
         settings = recipes[cell.corpus].settings if cell.corpus else CorpusSettings(**of_outside)
         plan.tokenizing[cell.run] = tokenizing(settings)
-    for cell, settings in baseline_cells(plan.cells, sets, plan.tokenizing):
-        plan.baselines.append(cell)
-        plan.tokenizing[cell.run] = settings
+    for settings in dict.fromkeys(plan.tokenizing.values()):
+        alike = [cell for cell in plan.cells if plan.tokenizing[cell.run] == settings]
+        for baseline in baseline_cells(alike, sets, settings):
+            if baseline.run not in plan.tokenizing:
+                plan.baselines.append(baseline)
+                plan.tokenizing[baseline.run] = settings
     check_analysis(study, plan.cells, [set_name(entry.path) for entry in study.evalsets])
     return plan
 

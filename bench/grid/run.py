@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bench.errors import KovecError
+from bench.grid.baselines import set_of
 from bench.grid.cells import describe, largest_sizes
 from bench.grid.costs import estimate, with_scoring
 from bench.grid.job import Job
@@ -15,8 +16,6 @@ from bench.grid.plan import Plan
 from bench.grid.scheduler import Capacity, Place, schedule, this_machine
 from bench.locations import cache_folder
 from bench.progress import duration, file_size, notice, progress_bar
-from bench.scoring.evalset import EvalSet, task_set
-from bench.scoring.tasks.baselines import BASELINES
 from bench.scoring.tasks.texts import TextRecipe
 from bench.store.folder import OutputFolder
 from bench.store.records import Cell
@@ -29,7 +28,7 @@ def make_jobs(plan: Plan, out: OutputFolder, shard: tuple[int, int] | None = Non
     for cell in [*plan.cells, *plan.baselines]:
         size = largest.get(cell.run, 0)
         computed = cell.settings | ({"vector_size": size} if size else {})
-        sets = _sets_of(cell, plan.sets)
+        sets = [set_of(cell, plan.sets)] if cell.baseline_of else plan.sets
         cost = with_scoring(
             estimate(computed, tokens[cell.corpus], cell.vocabulary), cell.settings, sets
         )
@@ -52,15 +51,6 @@ def trainings(jobs: list[Job]) -> dict[str, Job]:
     wanted = [job for job in jobs if job.cell.corpus and not job.vectors.exists()]
     once = {job.vectors.key if job.keep_vectors else job.cell.run: job for job in reversed(wanted)}
     return {job.cell.run: job for job in reversed(once.values())}
-
-
-def _sets_of(cell: Cell, sets: list[EvalSet]) -> list[EvalSet]:
-    if not cell.baseline_of:
-        return sets
-    first = next(evalset for evalset in sets if evalset.name in cell.baseline_of)
-    if first.task and cell.settings["model"] in BASELINES:
-        return [task_set(first.name, first.task)]  # The same whatever the probe.
-    return [first]
 
 
 def refusal(jobs: list[Job], cells: list[Cell], capacity: Capacity) -> str | None:

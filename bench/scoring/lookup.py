@@ -1,6 +1,5 @@
 """The named policies by which a test word gets its vector. See docs/scoring.md."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -26,8 +25,8 @@ class Found:
     rows: dict[str, int]
     composed_words: list[str]
     composed: Vectors
-    # How many words each step past the exact spelling found.
-    steps: Counter[str]
+    # How many words were found under another spelling.
+    respelled: int
 
     def vectors(self, rows: NDArray[np.integer]) -> Vectors:
         own = len(self.embedding.words)
@@ -53,22 +52,21 @@ class Found:
 def look_up(embedding: Embedding, words: Iterable[str], policy: Lookup, form: TokenForm) -> Found:
     if policy == "subwords" and not embedding.subwords:
         raise KovecError("lookup: subwords needs fastText's n-grams, and these vectors have none")
-    rows, steps = {}, Counter[str]()
+    rows, respelled = {}, 0
     composed: dict[str, NDArray[np.float32]] = {}
     for word in sorted(set(words)):
         row = embedding.row(word)
         if row is None and policy != "exact":
             row = _first_known(embedding, respellings(word, form))
             if row is not None:
-                steps["respelled"] += 1
+                respelled += 1
             elif (vector := _compose(embedding, word, policy, form)) is not None and vector.any():
                 row = len(embedding.words) + len(composed)
                 composed[word] = vector
-                steps[f"composed from {policy}"] += 1
         rows[word] = UNCOVERED if row is None else row
     matrix = np.array(list(composed.values()), np.float32).reshape(-1, embedding.vectors.shape[1])
     vectors = sparse.csr_array(matrix) if embedding.is_sparse else matrix
-    return Found(embedding, rows, list(composed), vectors, steps)
+    return Found(embedding, rows, list(composed), vectors, respelled)
 
 
 def _compose(

@@ -26,7 +26,8 @@ def score_set(
     rows = np.array([[found.rows[word] for word in item] for item in evalset.words], np.int32)
     covered = (rows != UNCOVERED).all(axis=1)
     unknown = {word for word, row in found.rows.items() if row == UNCOVERED}
-    notes = [spelling_note(evalset.words, unknown, form, guessed=not tokens), _lookup_note(found)]
+    notes = [spelling_note(evalset.words, unknown, form, guessed=not tokens)]
+    notes += _lookup_notes(found, lookup)
     common: dict[str, Any] = {
         "rarest": np.where(covered, rows.max(axis=1), UNCOVERED).astype(np.int32),
         "lookup": lookup,
@@ -54,9 +55,12 @@ def _cosines(
     return cosines
 
 
-def _lookup_note(found: Found) -> str:
-    if not found.steps:
-        return ""
-    steps = " and ".join(f"{count:,} {step}" for step, count in found.steps.items())
-    caution = ", and a composed word resembles its own parts" if found.composed_words else ""
-    return f"lookup: of {len(found.rows):,} words, {steps}{caution}"
+def _lookup_notes(found: Found, lookup: Lookup) -> list[str]:
+    words, composed = len(found.rows), len(found.composed_words)
+    notes = [f"respelled words: {found.respelled:,} of {words:,}"] if found.respelled else []
+    if composed:
+        notes.append(
+            f"composed words: {composed:,} of {words:,} are made from their {lookup}, and so "
+            "resemble the words that share those"
+        )
+    return notes

@@ -68,6 +68,9 @@ def test_a_network_stands_beside_itself_on_random_vectors(study, without_workers
     assert set(rows[rows.evalset == "reviews.csv"].model) == BASELINES
     assert set(rows[rows.evalset == "reviews.csv:dan"].model) == BASELINES | {"random-init"}
     assert len(without_workers) == 2 + 5 + 1
+    (axes,) = api.figures("out")["probes-reviews-csv"].axes
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["mean + logistic", "dan"]
+    assert len(axes.lines) == 1 + 2 + 1
 
 
 def test_the_report_has_the_baselines_and_keeps_labels_as_text(study, folder):

@@ -10,6 +10,7 @@ from rich.console import Console
 from scipy import stats
 from typer.testing import CliRunner
 
+from bench import api
 from bench.cli.compare import compare
 from bench.cli.report import report
 from bench.errors import KovecError
@@ -101,7 +102,7 @@ def test_compare_scores_two_vector_files(tmp_path):
     assert row["difference"] == pytest.approx(1 - stats.pearsonr(*cosines).statistic, abs=1e-5)
     assert (row["items"], row["verdict"]) == (49, "higher")
     assert printed["flipped"][0]["words"].startswith("말")
-    in_memory = public.compare_vectors(good, noisy, [tmp_path / "pairs.csv"]).differences
+    in_memory = api.compare_vectors(good, noisy, [tmp_path / "pairs.csv"]).differences
     assert in_memory["difference"][0] == pytest.approx(row["difference"], abs=1e-5)
 
 

@@ -74,7 +74,7 @@ def test_composed_words_compete_as_answers_and_the_policy_is_recorded():
     assert outcome.right().tolist() == [True, False]
     assert outcome.wrong_answers[1] == "물을"
     assert outcome.lookup == "morphemes"
-    assert outcome.note.startswith("lookup: of 5 words, 3 composed from morphemes")
+    assert outcome.note.startswith("composed words: 3 of 5 are made from their morphemes")
 
 
 def test_sparse_vectors_score_as_their_dense_twins(monkeypatch):

@@ -11,12 +11,14 @@ from bench.analysis.summary import Summary
 from bench.report import sentences
 from bench.report.figures.panels import score_panels, time_panels
 from bench.report.figures.prediction import prediction_figure
+from bench.report.figures.probes import probe_figure
 from bench.report.figures.sections import section_figure
 from bench.report.figures.standings import front_figure, ranking_figure
 from bench.report.figures.style import house_style
 from bench.report.figures.vocabulary import vocabulary_figure
 from bench.report.file_names import file_stems
 from bench.report.wording import Wording
+from bench.scoring.sets import without_probe
 
 SETS_IN_A_FIGURE = 4
 
@@ -58,7 +60,13 @@ def _score_plans(summary: Summary, say: Wording) -> Iterator[Plan]:
         for number, start in enumerate(range(0, len(some), SETS_IN_A_FIGURE)):
             draw = partial(ranking_figure, summary, some[start : start + SETS_IN_A_FIGURE], say)
             yield Plan(_numbered(title, number), "scores", say(f"{title}_caption"), draw)
-    for ranking in rankings:
+    for task in dict.fromkeys(without_probe(one.evalset)[0] for one in on_tasks):
+        probes = [one for one in on_tasks if without_probe(one.evalset)[0] == task]
+        if any(one.evalset != task for one in probes):
+            draw, stem = partial(probe_figure, task, probes, say), stems[probes[0].evalset]
+            yield Plan(f"probes-{stem}", "scores", say("probes_caption", task=task), draw)
+    # One setting on a task is a single point, which the figures above show already.
+    for ranking in (one for one in rankings if one.kind != "task" or len(one.places) > 1):
         name, stem = ranking.evalset, stems[ranking.evalset]
         notes = sentences.note_sentences(summary, ranking, say)
         caption = say("score_caption", evalset=name, metric=say.heading(ranking.metric))

@@ -21,7 +21,8 @@ def prediction_figure(summary: Summary, found: list[Prediction], say: Wording) -
     drawn = style.new_figure(
         style.TWO_COLUMNS if across > 1 else style.ONE_COLUMN, 0.7 + 1.9 * down
     )
-    variants = list({place.variant: None for one in found for place, _ in one.places})
+    shown = {place.variant for one in found for place, _ in one.places}
+    variants = [variant for variant in summary.evidence.variants if variant in shown]
     everywhere = [axis for axis in summary.axes if all(axis in v.settings for v in variants)]
     looks: dict[tuple[str, object], dict[str, str]] = {}
     keys: list[Artist] = []

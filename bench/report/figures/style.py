@@ -24,8 +24,17 @@ from bench.report.figures.labels import text_width
 # 89 mm and 183 mm, in inches.
 ONE_COLUMN, TWO_COLUMNS = 3.5, 7.2
 FORMATS = ("png", "svg", "pdf")
-# From Okabe and Ito's colour-blind palette. Markers and dashes say the same in greyscale.
-COLOURS = ("#0072b2", "#d55e00", "#222222", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+# Okabe and Ito's colour-blind palette, then Tol's. Markers and dashes say the same in greyscale.
+COLOURS: tuple[str, ...] = (
+    "#0072b2",
+    "#d55e00",
+    "#222222",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+)
+COLOURS += ("#882255", "#999933")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<")
 DASHES = ("-", "--", ":", "-.")
 GREY = "#666666"

@@ -20,21 +20,7 @@ _DISCOUNT = 0.75
 def score_baseline(name: str, task: Task, texts: EncodedTexts) -> TaskOutcome:
     seen = np.bincount(texts.tokens(task.train), minlength=len(texts.words)) > 0
     seen &= name != "majority"
-    return outcome_of(BASELINES[name](task, texts), task, texts, seen, seeded=False)
-
-
-def outcome_of(
-    predicted: Labels, task: Task, texts: EncodedTexts, known: NDArray[np.bool_], **more: object
-) -> TaskOutcome:
-    """`known` says of each of the task's words whether the classifier had anything on it."""
-    tokens = known[texts.tokens(task.test)]
-    with_known_word = texts.counts()[task.test] @ known.astype(np.float32) > 0
-    return TaskOutcome(
-        rarest=with_known_word.astype(np.int32) - 1,
-        predicted=predicted.astype(np.int16),
-        token_coverage=float(tokens.mean()) if len(tokens) else 0.0,
-        **more,  # type: ignore[arg-type]
-    )
+    return texts.outcome(BASELINES[name](task, texts), task.test, seen)
 
 
 def _majority(task: Task, texts: EncodedTexts) -> Labels:

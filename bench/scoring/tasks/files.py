@@ -28,6 +28,7 @@ _LABEL_NAMES = [
     {"class", "category", "topic", "topic_idx", "sentiment", "분류", "주제", "감성", "감정"},
 ]
 _WORD_NAME = re.compile(r"\bword|단어|낱말|어휘|^w\d$", re.IGNORECASE)
+_LETTER = re.compile(r"[^\W\d]")
 _HEADER_WITHIN = 10
 _JSON_START = re.compile(r"\s*(\[\s*)?\{\s*\"")
 
@@ -78,6 +79,8 @@ class TaskFile:
             if not padded[label]:
                 raise KovecError(f"{self.path}, line {line}: the label is missing")
             examples.append(Example(padded[text], _label(padded[label])))
+        if 2 * sum(bool(_LETTER.search(example.text)) for example in examples) < len(examples):
+            raise self._unclear("most of the texts are empty or only numbers")
         return examples
 
     def _columns(self, rows: list[Row]) -> tuple[int, int, int]:
@@ -117,7 +120,7 @@ class TaskFile:
         if self.path.suffix.lower() == ".xlsx":
             return sheet_rows(self.path, least_columns=2)[: _HEADER_WITHIN if head else None]
         text = self._text()
-        if _JSON_START.match(text):
+        if _JSON_START.match(text) or {".json", ".jsonl"} & set(self.path.suffixes):
             return [Row(0, ["text", "label"])] if head else self._json_rows(text)
         lines = list(islice(filter(str.strip, io.StringIO(text)), 100))
         delimiter = max("\t,;", key=lambda mark: _evenness(lines, mark))

@@ -1,6 +1,7 @@
 """Scoring word vectors by what a classifier makes of a task with them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -11,12 +12,11 @@ from bench.embedding import Embedding
 from bench.errors import KovecError
 from bench.scoring.lookup import Lookup, look_up
 from bench.scoring.outcomes import UNCOVERED, TaskOutcome
-from bench.scoring.tasks.baselines import outcome_of
 from bench.scoring.tasks.task import Task
 from bench.scoring.tasks.texts import EncodedTexts
 
 _INVERSE_PENALTIES = (0.001, 0.01, 0.1, 1.0)
-_PROJECTED_SIZE = 512
+PROJECTED_SIZE = 512
 
 
 def require_torch(name: str) -> None:
@@ -36,8 +36,8 @@ def score_task(
 ) -> TaskOutcome:
     note = ""
     if embedding.is_sparse:
-        note = f"sparse vectors: they were projected at random to {_PROJECTED_SIZE} dimensions"
-        shape = (embedding.vectors.shape[1], _PROJECTED_SIZE)
+        note = f"sparse vectors: they were projected at random to {PROJECTED_SIZE} dimensions"
+        shape = (embedding.vectors.shape[1], PROJECTED_SIZE)
         directions = np.random.default_rng(0).standard_normal(shape, np.float32)
         embedding = Embedding(embedding.words, embedding.vectors @ directions)
     found = look_up(embedding, texts.words, lookup, form)
@@ -51,7 +51,7 @@ def score_task(
         predicted = train_and_predict(probe, vectors, task, texts, seed, progress)
     else:
         predicted = _classify_means(vectors, known, task, texts)
-    return outcome_of(predicted, task, texts, known, lookup=lookup, note=note)
+    return replace(texts.outcome(predicted, task.test, known), lookup=lookup, note=note)
 
 
 def _classify_means(

@@ -18,8 +18,10 @@ from bench.corpus.tokenizers.tokenizer import Tokenizer
 from bench.keys import make_key
 from bench.processes import ordered_map
 from bench.progress import progress_bar
+from bench.scoring.outcomes import UNCOVERED, TaskOutcome
 from bench.scoring.tasks.task import Task
 
+OF_THE_TOKENIZER = ("tokenizer", "tokens", "hangul_only", "dictionary")
 _TEXTS_IN_A_BATCH = 5000
 
 
@@ -41,11 +43,22 @@ class EncodedTexts:
     def tokens(self, texts: slice) -> NDArray[np.int32]:
         return self.ids[self.offsets[texts.start] : self.offsets[texts.stop]]
 
+    def outcome(
+        self, predicted: NDArray[np.int16], test: slice, known: NDArray[np.bool_]
+    ) -> TaskOutcome:
+        """`known` says of each word whether the classifier had anything on it."""
+        tokens = known[self.tokens(test)]
+        with_known_word = self.counts()[test] @ known.astype(np.float32) > 0
+        return TaskOutcome(
+            rarest=np.where(with_known_word, 0, UNCOVERED).astype(np.int32),
+            predicted=predicted.astype(np.int16),
+            token_coverage=float(tokens.mean()) if len(tokens) else 0.0,
+        )
+
 
 def tokenizing(settings: CorpusSettings) -> CorpusSettings:
     """Only the settings that decide a text's tokens."""
-    names = ("tokenizer", "tokens", "hangul_only", "dictionary")
-    return CorpusSettings(**{name: getattr(settings, name) for name in names})
+    return CorpusSettings(**{name: getattr(settings, name) for name in OF_THE_TOKENIZER})
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,7 @@ def test_word_pairs_are_not_taken_for_a_task(tmp_path):
         ('{"text": "가", "label": 1}\n{"text": "나', "line 2: this is not valid JSON"),
         ('{"text": "가", "label": 1}\n[1]', "line 2: expected an object"),
         ("text,label\n", "has 0 labels"),
+        (table([("id", "label"), *((n, n % 2) for n in range(20))]), "empty or only numbers"),
     ],
     ids=lambda value: value[-14:] if isinstance(value, str) else "bytes",
 )

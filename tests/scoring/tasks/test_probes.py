@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from bench.analysis.scores import score_rows
 from bench.corpus.settings import CorpusSettings
 from bench.embedding import Embedding
+from bench.scoring.evalset import task_set
 from bench.scoring.tasks import texts as texts_module
 from bench.scoring.tasks.baselines import BASELINES, bigram_log_probabilities, score_baseline
 from bench.scoring.tasks.probe import score_task
@@ -89,3 +91,10 @@ def test_texts_take_the_vectors_token_form_once(form, tokens, cache, monkeypatch
     monkeypatch.delattr(texts_module, "_tokenize")
     again = TextRecipe(task, CorpusSettings(tokens=form, unit="paragraph"), cache).encoded()
     assert again.words == texts.words
+
+
+def test_vectors_that_know_none_of_the_words_get_no_figure():
+    outcome = probed(Embedding(["english"], np.ones((1, 3), np.float32)))
+    accuracy_row = score_rows(task_set("toy", TASK).layout, outcome)[0]
+    assert accuracy_row["value"] is None
+    assert accuracy_row["note"].startswith("only 0 of 80 items are covered")

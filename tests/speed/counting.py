@@ -68,7 +68,7 @@ def main():
     parser.add_argument("--sets", nargs="+", default=["kats", "ws353-park"])
     parser.add_argument("--solvers", nargs="+", default=["scipy", "scikit"])
     parser.add_argument("--window", type=int, default=5)
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=1)
     options = parser.parse_args()
     corpus = prepare_corpus(options.sources)
     given = {"model": "ppmi-svd", "vector_size": 300, "window": options.window}

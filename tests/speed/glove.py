@@ -60,7 +60,7 @@ def main():
     parser.add_argument("sources", nargs="+", type=Path)
     parser.add_argument("--sets", nargs="+", default=["kats", "ws353-park"])
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
-    parser.add_argument("--epochs", type=int, default=5)
+    parser.add_argument("--epochs", type=int, default=3)
     options = parser.parse_args()
     corpus = prepare_corpus(options.sources)
     given = {"model": "glove", "vector_size": 300, "epochs": options.epochs}

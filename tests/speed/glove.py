@@ -59,11 +59,14 @@ def main():
     parser.add_argument("program", type=Path)
     parser.add_argument("sources", nargs="+", type=Path)
     parser.add_argument("--sets", nargs="+", default=["kats", "ws353-park"])
-    parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
+    parser.add_argument("--threads", nargs="+", type=int, default=[1])
     parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--size", type=int, default=300)
+    parser.add_argument("--min-count", type=int, default=5)
     options = parser.parse_args()
     corpus = prepare_corpus(options.sources)
-    given = {"model": "glove", "vector_size": 300, "epochs": options.epochs}
+    given = {"model": "glove", "vector_size": options.size, "epochs": options.epochs}
+    given["min_count"] = options.min_count
     settings = TrainingSettings(**resolve(given))
     matrix = cooccurrence(corpus, settings, lambda share: None, Workspace()).vectors
     pairs, words = Pairs.of(matrix, settings.x_max, np.random.default_rng(1)), matrix.shape[0]

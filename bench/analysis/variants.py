@@ -25,7 +25,7 @@ class Rig(NamedTuple):
     machine: str
 
     def __str__(self) -> str:
-        engine = f"{self.engine}, " if self.engine else ""
+        engine = f"word2vec by {self.engine}, " if self.engine else ""
         return f"{engine}threads={self.threads}, {self.machine}"
 
 

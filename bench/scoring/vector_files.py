@@ -22,7 +22,8 @@ VectorFormat = Literal["text", "binary", "fasttext", "gensim"]
 _HEADER = re.compile(r"\W*(\d+)[ \t,;]+(\d+)[\s,;]*")
 _BINARY_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f\x7f-\xff]")
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
-_FASTTEXT = (793712314).to_bytes(4, "little")
+# Its magic number. Older files open with six small settings, then the loss and the objective.
+_FASTTEXT = re.compile(rb"\xba\x16\x4f\x2f|(..\0\0){6}([\1-\3]\0\0\0){2}", re.DOTALL)
 
 # Where in the file, the word and its numbers.
 _Row = tuple[str, str, NDArray[np.float32]]
@@ -66,7 +67,7 @@ def _format_of(path: Path, stream: io.BufferedReader) -> VectorFormat:
             f"{path} is a pickle, as gensim's own files are. Loading one runs code, so if you "
             'trust it, add --format gensim, or in a study format = "gensim"'
         )
-    if start.startswith(_FASTTEXT):
+    if _FASTTEXT.match(start):
         return "fasttext"
     header = re.match(rb"\d+ (\d+) *\r?\n[^ ]+ ", start)
     if not header:
@@ -136,7 +137,11 @@ def _read_model(path: Path, format: VectorFormat, encoding: str) -> Embedding:
         )
         model = Embedding.of(getattr(loaded, "wv", loaded))
     except Exception as error:  # Unpickling can raise anything, and fastText's reader asserts.
-        kind = "gensim 4 model or KeyedVectors" if format == "gensim" else "whole fastText model"
+        kind = (
+            "gensim 4 model or KeyedVectors"
+            if format == "gensim"
+            else "whole, unsupervised fastText model"
+        )
         raise KovecError(f"{path} is not a {kind}: {error}") from error
     for row in np.flatnonzero(~np.isfinite(model.vectors.sum(axis=1)))[:1]:
         raise KovecError(f"{path}: {model.words[row]} has NaN or an infinite value")

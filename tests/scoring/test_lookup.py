@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from gensim.models import FastText
 from gensim.models.fasttext import save_facebook_model
+from gensim.test.utils import datapath
 from scipy import sparse
 
 from bench import api
@@ -114,10 +117,17 @@ def test_a_fasttext_model_composes_as_gensim_does_but_only_from_trained_ngrams(f
     assert read.subwords.compose("서울역") == pytest.approx(model.wv["서울역"], abs=1e-6)
 
 
+@pytest.mark.parametrize("name", ["lee_fasttext", "crime-and-punishment"])
+def test_facebooks_own_models_give_the_vectors_that_it_wrote_beside_them(name):
+    model, written = (read_vectors(Path(datapath(f"{name}.{end}"))) for end in ("bin", "vec"))
+    words = sorted(set(written.words) - {"</s>"})
+    assert model.keyed()[words] == pytest.approx(written.keyed()[words], abs=1e-3)
+
+
 def test_a_fasttext_model_cut_short_is_an_error(fasttext):
     _, path = fasttext
     path.write_bytes(path.read_bytes()[:5000])
-    with pytest.raises(KovecError, match="not a whole fastText model"):
+    with pytest.raises(KovecError, match="not a whole, unsupervised fastText model"):
         read_vectors(path)
 
 

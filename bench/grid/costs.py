@@ -12,14 +12,14 @@ Settings = Mapping[str, Any]
 # each dimension. Fitted to the speed table in docs/engines.md.
 _NANOSECONDS = {"gensim": (220, 0.65), "native": (5, 0.3), "native-shared": (5, 0.145)}
 # How many times as long fastText takes as word2vec.
-_NGRAM_FACTOR = {"syllable": 1.4, "jamo": 1.8}
+_NGRAM_FACTOR = {"syllable": 1.6, "jamo": 1.8}
 _SENTENCE_TOKENS, _PARAGRAPH_TOKENS = 26, 62
 # The share of Wikipedia's lemma tokens that subsampling keeps at 1e-3.
 _KEPT = 0.66
 _PROCESS_BYTES = 350_000_000
 _BYTES_PER_WORD = 500
 # Microseconds for each character of a task, at 300 dimensions.
-_PROBES = {"": 2, "dan": 10, "rnn": 25, "lstm": 50, "gru": 60, "cnn": 40}
+_PROBES = {"": 1.2, "dan": 10, "rnn": 20, "lstm": 80, "gru": 60, "cnn": 60}
 _TORCH_BYTES = 600_000_000
 
 
@@ -97,7 +97,7 @@ def _counts(settings: Settings, tokens: float, vocabulary: int) -> _Needs:
 
 def _glove(settings: Settings, tokens: float, vocabulary: int) -> _Needs:
     pairs, matrix = _pairs(settings, tokens), _matrix(settings, vocabulary)
-    seconds = pairs * (settings["epochs"] * (100 + settings["vector_size"]) * 1e-9 + 6e-7)
+    seconds = pairs * (settings["epochs"] * (100 + 2.3 * settings["vector_size"]) * 1e-9 + 6e-7)
     return seconds, pairs * 50 + 5 * matrix, pairs * 16 + matrix
 
 

@@ -49,13 +49,7 @@ class TaskFile:
         """Whether the options or the file's first lines say that it is a task."""
         if self.text_column or self.label_column:
             return True
-        return any(
-            # A file of word pairs may have a column of comments.
-            len(cells) > 1
-            and _named(cells, None, _TEXT_NAMES)
-            and not any(map(_WORD_NAME.search, cells))
-            for _, cells in self._rows(head=True)
-        )
+        return any(_is_header(cells) for _, cells in self._rows(head=True))
 
     def has_two_columns(self) -> bool:
         """With no names to go by: whether it is texts beside a few labels."""
@@ -88,7 +82,7 @@ class TaskFile:
         for number, (line, cells) in enumerate(rows[:_HEADER_WITHIN]):
             texts = _named(cells, self.text_column, _TEXT_NAMES)
             labels = _named(cells, self.label_column, _LABEL_NAMES)
-            if len(cells) == 2 and len(texts + labels) == 1 and not self._names_both():
+            if len(cells) == 2 and len(texts + labels) == 1:
                 texts, labels = texts or [1 - labels[0]], labels or [1 - texts[0]]
                 if any(
                     row.cells[labels[0] :][:1] == [cells[labels[0]]] for row in rows[number + 1 :]
@@ -105,9 +99,6 @@ class TaskFile:
         # A header shows by a label that no other row has.
         uses = Counter(cells[label] for cells in pairs)
         return int(rows[0].cells == pairs[0] and uses[pairs[0][label]] == 1), 1 - label, label
-
-    def _names_both(self) -> bool:
-        return bool(self.text_column and self.label_column)
 
     def _unclear(self, cause: str) -> KovecError:
         return KovecError(
@@ -180,6 +171,14 @@ class TaskFile:
             Row(line, [_cell(one.get(name)) for name in names]) for line, one in objects.items()
         ]
         return [Row(1, list(map(normalise, names))), *rows]
+
+
+def _is_header(cells: list[str]) -> bool:
+    """A file of words may have a column of comments, and 문장 or 제목 among its words."""
+    texts = [cells[at] for at in _named(cells, None, _TEXT_NAMES)]
+    if len(cells) < 2 or any(is_number(cell) or _WORD_NAME.search(cell) for cell in cells):
+        return False
+    return any(text.isascii() or _named(cells, None, _LABEL_NAMES) for text in texts)
 
 
 def _named(cells: list[str], given: str | None, usual: list[set[str]]) -> list[int]:

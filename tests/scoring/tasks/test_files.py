@@ -83,6 +83,13 @@ def test_word_pairs_are_not_taken_for_a_task(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("row", "kind"), [("문장,감정,3.5", "similarity"), ("책,제목,사람,이름", "analogy")]
+)
+def test_a_columns_name_may_be_a_test_word(tmp_path, row, kind):
+    assert load_set(str(saved(tmp_path, f"{row}\n" * 12))).layout.kind == kind
+
+
+@pytest.mark.parametrize(
     ("content", "message"),
     [
         (CSV + "쉼표, 그대로,1\n", "line 18: 3 cells under 2 columns"),

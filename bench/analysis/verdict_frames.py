@@ -63,6 +63,7 @@ def claim_frame(summary: Summary) -> pd.DataFrame:
     for judgement in summary.judgements:
         claim = judgement.claim
         row: Row = {"claim": claim.text, "evalset": claim.evalset, "metric": claim.metric}
+        row |= {"minus": claim.minus and claim.minus.model_dump_json(exclude_defaults=True)}
         row |= {"setting": claim.setting, "expect": claim.expect, "factor": claim.factor}
         row |= {
             name: getattr(judgement, name) for name in ("verdict", "margin", "one_seed", "note")
@@ -70,7 +71,7 @@ def claim_frame(summary: Summary) -> pd.DataFrame:
         rows += [vars(finding) | row for finding in judgement.findings] or [row]
     columns = [
         *("claim", "verdict", "one_seed", "evalset", "metric", "setting", "level", "against"),
-        *("expect", "factor", "margin", "effect", "low", "high", "pairs", "note"),
+        *("minus", "expect", "factor", "margin", "effect", "low", "high", "pairs", "note"),
     ]
     return frame_of(rows, columns)
 

@@ -3,7 +3,7 @@
 from bench.analysis.claims import Finding, Judgement
 from bench.analysis.ranking import Ranking
 from bench.analysis.recommendation import Recommendation
-from bench.analysis.spec import TIME
+from bench.analysis.spec import TIME, Claim
 from bench.analysis.summary import Summary
 from bench.analysis.variants import show_level
 from bench.corpus.statistics import CorpusStatistics
@@ -82,19 +82,25 @@ def finding_sentence(judgement: Judgement, finding: Finding, say: Wording) -> st
     else:
         effect = figure(finding.effect, signed=True)
         interval = say.interval(finding.low, finding.high, signed=True)
-    phrase = "finding" if finding.against else "finding_per_doubling"
-    return say(phrase, level=finding.level, against=finding.against, effect=effect, range=interval)
+    phrase, there = "finding" if finding.against else "finding_per_doubling", ""
+    if other := judgement.claim.subtracted():
+        named = [str(other.evalset)] * (other.evalset != judgement.claim.evalset) + _conditions(
+            other
+        )
+        phrase, there = "finding_minus", ", ".join(named)
+    levels = {"level": finding.level, "against": finding.against}
+    return say(phrase, **levels, there=there, effect=effect, range=interval)
+
+
+def _conditions(claim: Claim) -> list[str]:
+    return [f"{name}={'/'.join(map(show_level, at))}" for name, at in claim.where.items()]
 
 
 def claim_basis(judgement: Judgement, say: Wording) -> str:
     """What a claim was measured on, and the margin if its verdict depends on one."""
     claim = judgement.claim
     parts = [claim.evalset or "", say.term(claim.metric)]
-    parts += [f"{name}={'/'.join(map(show_level, at))}" for name, at in claim.where.items()]
-    if there := claim.subtracted():
-        where = [f"{name}={'/'.join(map(show_level, at))}" for name, at in there.where.items()]
-        elsewhere = [str(there.evalset)] * (there.evalset != claim.evalset) + where
-        parts.append(say("minus", there=", ".join(elsewhere)))
+    parts += _conditions(claim)
     if claim.expect not in ("higher", "lower", "peak", "at-least"):
         margin = ratio(1 + judgement.margin) if claim.metric == TIME else f"{judgement.margin:g}"
         parts.append(say("margin", margin=margin))

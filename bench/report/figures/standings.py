@@ -43,8 +43,9 @@ def ranking_figure(summary: Summary, rankings: list[Ranking], say: Wording) -> F
         heading += f" ({say('first_of', shown=len(rows), total=len(leading))})"
     variants = len(rows)
     for ranking, places in zip(rankings, placed, strict=True):
-        places |= {place.variant: place for place in ranking.baselines}
-        rows += [place.variant for place in ranking.baselines if place.variant not in rows]
+        # The majority class stands in the title, since it would squeeze the others into a corner.
+        places |= {p.variant: p for p in ranking.baselines if not _is_majority(p)}
+        rows += [p.variant for p in ranking.baselines if p.variant in places.keys() - set(rows)]
     labels = [compact_label(summary, variant) for variant in rows]
     narrow = len(rankings) == 1 and max(map(text_width, labels)) < 26
     width = style.ONE_COLUMN if narrow else style.TWO_COLUMNS
@@ -57,7 +58,8 @@ def ranking_figure(summary: Summary, rankings: list[Ranking], say: Wording) -> F
             axes.axhline(variants - 0.5, color=style.GREY, linewidth=0.5)
         axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[], xlabel=say.heading(ranking.metric))
         name = shorten(ranking.evalset, 80 // max(3, len(rankings)))
-        axes.set_title("\n".join([name, *caveats(ranking)]))
+        floor = [f"majority {p.score.value:.3f}" for p in ranking.baselines if _is_majority(p)]
+        axes.set_title("\n".join([name, *floor, *caveats(ranking)]))
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.hlines(
             range(len(rows)),
@@ -99,6 +101,10 @@ def front_figure(summary: Summary, rankings: list[Ranking], rig: Rig, say: Wordi
         figure, _standing_keys(rankings, say, [p for one in rankings for p in one.places]) + keys
     )
     return style.finish(figure)
+
+
+def _is_majority(baseline: Place) -> bool:
+    return baseline.variant.settings["model"] == "majority"
 
 
 def _draw_front(axes: Axes, ranking: Ranking, timed: list[Cost]) -> None:

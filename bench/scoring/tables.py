@@ -31,13 +31,18 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
+def is_workbook(path: Path) -> bool:
+    """Raises for the spreadsheets that kovec cannot read."""
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise KovecError(f"{path}: save it as .xlsx or as CSV")
+    return path.suffix.lower() == ".xlsx"
+
+
 def read_rows(path: Path, encoding: str = "utf-8") -> list[Row]:
     """The rows that are not blank."""
     if path.stat().st_size > LARGEST_FILE:
         raise KovecError(f"{path} is over {LARGEST_FILE // 10**6} MB, too large for a test set")
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise KovecError(f"{path}: save it as .xlsx or as CSV")
-    rows = sheet_rows(path, 3) if path.suffix.lower() == ".xlsx" else _text_rows(path, encoding)
+    rows = sheet_rows(path, 3) if is_workbook(path) else _text_rows(path, encoding)
     for row in rows:
         for cell in filter(_SHEET_ERROR.fullmatch, row.cells):
             raise KovecError(

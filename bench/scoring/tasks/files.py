@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from bench.corpus.formats.streams import uncompressed
 from bench.errors import KovecError
-from bench.scoring.tables import Row, is_number, sheet_rows, trimmed_rows
+from bench.scoring.tables import Row, is_number, is_workbook, sheet_rows, trimmed_rows
 from bench.text import codec, normalise, undecodable
 
 LARGEST_FILE = 200_000_000
@@ -108,7 +108,7 @@ class TaskFile:
 
     def _rows(self, head: bool = False) -> list[Row]:
         """With `head`, only the rows that may be the header."""
-        if self.path.suffix.lower() == ".xlsx":
+        if is_workbook(self.path):
             return sheet_rows(self.path, least_columns=2)[: _HEADER_WITHIN if head else None]
         text = self._text()
         if _JSON_START.match(text) or {".json", ".jsonl"} & set(self.path.suffixes):

@@ -65,6 +65,11 @@ def test_a_workbook(tmp_path):
     assert TaskFile(tmp_path / "task.xlsx").examples() == EXAMPLES
 
 
+def test_an_old_workbook_is_named_as_the_cause(tmp_path):
+    with pytest.raises(KovecError, match=r"save it as \.xlsx"):
+        load_set(str(saved(tmp_path, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "set.xls")))
+
+
 def test_columns_can_be_named(tmp_path):
     path = saved(
         tmp_path, table([("title", "평", "label", "별"), *(("제목", t, "x", n) for t, n in ROWS)])

@@ -34,8 +34,10 @@ def effect_frame(evidence: Evidence, each_pair: bool = False) -> pd.DataFrame:
         metric = evidence.headline(evalset)
         found: list[tuple[Row, Difference]] = []
         for setting, planned in contrasts:
-            among = evidence.covered_in_every_form([v for pair in planned for v in pair], evalset)
-            among = among if setting == "tokens" else None
+            among = None
+            if setting == "tokens":
+                variants = [variant for pair in planned for variant in pair]
+                among = evidence.covered_in_every_form(variants, evalset)
             gaps = [(pair, evidence.difference([pair], evalset, metric, among)) for pair in planned]
             scored = [pair for pair, gap in gaps if not isinstance(gap, NoFigure)]
             for pairs in [[pair] for pair in scored] if each_pair else filter(None, [scored]):

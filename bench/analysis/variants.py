@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from bench.models.catalogue import is_default
+from bench.models.catalogue import at_default
 from bench.models.protocol import TrainingSettings
 from bench.scoring.outcomes import Outcome
 from bench.store.records import Cell, Setting
@@ -62,7 +62,7 @@ class Variant:
 
     @cached_property
     def defaulted(self) -> set[str]:
-        return _defaulted(self.settings)
+        return at_default(self.settings)
 
     def differences(self, other: "Variant") -> set[str]:
         """It is none that one model lacks a setting, or that each has it at its own default."""
@@ -130,12 +130,8 @@ def varying(settings: list[Settings]) -> list[str]:
 
 def axes_of(settings: list[Settings]) -> list[str]:
     """The settings that vary, but for those that only follow each model's own default."""
-    chosen = {name for one in settings for name in one.keys() - _defaulted(one)}
+    chosen = {name for one in settings for name in one.keys() - at_default(one)}
     return [name for name in varying(settings) if name in chosen]
-
-
-def _defaulted(settings: Settings) -> set[str]:
-    return {name for name in settings if name != "model" and is_default(settings, name)}
 
 
 def levels_of(variants: list[Variant], setting: str) -> list[Setting]:

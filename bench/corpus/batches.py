@@ -5,7 +5,6 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from bench.corpus.cleaning import paragraphs
 from bench.corpus.document import Document
 from bench.corpus.formats.reading import read_documents
 from bench.corpus.settings import CorpusSettings
-from bench.corpus.tokenizers.tokenizer import Tokenizer
+from bench.corpus.tokenizers.tokenizer import shared_tokenizer
 
 _BATCH_CHARACTERS = 400_000
 
@@ -86,7 +85,7 @@ def clean_batch(batch: Batch) -> CleanBatch:
 
 
 def tokenize_batch(batch: Batch) -> TokenBatch:
-    tokenizer = _tokenizer(batch.settings)
+    tokenizer = shared_tokenizer(batch.settings)
     started, analysed = time.perf_counter(), tokenizer.analyser_seconds
     clean = clean_batch(batch)
     tokens: list[str] = []
@@ -113,7 +112,3 @@ def tokenize_batch(batch: Batch) -> TokenBatch:
         seconds=time.perf_counter() - started,
         analyser_seconds=tokenizer.analyser_seconds - analysed,
     )
-
-
-# A tagger cannot be pickled, so each worker makes its own, once.
-_tokenizer = cache(Tokenizer)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bench.scoring.evalset import EvalSet
+from bench.scoring.tasks.probe import PROJECTED_SIZE
 
 Settings = Mapping[str, Any]
 
@@ -53,7 +54,7 @@ def scoring_seconds(settings: Settings, evalset: EvalSet) -> float:
 
 def with_scoring(cost: Cost, settings: Settings, sets: list[EvalSet]) -> Cost:
     """A probe holds a row for each text, a few times over."""
-    row = 16 * settings.get("vector_size", 512)
+    row = 16 * settings.get("vector_size", PROJECTED_SIZE)
     probes = [len(s.task.texts) * row + _TORCH_BYTES * bool(s.probe) for s in sets if s.task]
     seconds = sum(scoring_seconds(settings, evalset) for evalset in sets)
     return Cost(cost.seconds + seconds, cost.memory + max(probes, default=0), cost.disk)

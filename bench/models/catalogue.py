@@ -71,9 +71,10 @@ def defaults(given: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if name in own}
 
 
-def is_default(settings: Mapping[str, Any], name: str) -> bool:
+def at_default(settings: Mapping[str, Any]) -> set[str]:
     """Outside vectors, the corpus's settings and `lookup` have no model's default."""
-    return settings.get("model") in MODELS and defaults(settings).get(name) == settings[name]
+    usual = defaults(settings) if settings.get("model") in MODELS else {}
+    return {name for name in usual.keys() - {"model"} if settings.get(name) == usual[name]}
 
 
 def resolve(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,9 @@
 """A test word as vectors of another token form spell it."""
 
 import re
-from functools import cache
 
 from bench.corpus.settings import CorpusSettings, TokenForm
-from bench.corpus.tokenizers.tokenizer import Tokenizer
+from bench.corpus.tokenizers.tokenizer import shared_tokenizer
 
 _HYPHENATED = re.compile("-[가-힣ㄱ-ㅎ]+")
 _ENDS_IN_DA = re.compile("[가-힣]{1,20}다")
@@ -52,9 +51,4 @@ def _plain_present(stem: str) -> str:
 
 
 def _tokens(text: str, form: TokenForm) -> list[str]:
-    return [token for sentence in _tokenizer(form).sentences(text) for token in sentence]
-
-
-@cache
-def _tokenizer(form: TokenForm) -> Tokenizer:
-    return Tokenizer(CorpusSettings(tokens=form, hangul_only=False))
+    return shared_tokenizer(CorpusSettings(tokens=form, hangul_only=False)).tokens(text)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from bench.corpus.sentences import split_sentences
@@ -53,6 +54,13 @@ class Tokenizer:
                 paragraph = _URL.sub("URL", paragraph)
             sentences = split_sentences(paragraph)
         return [tokens for tokens in map(self._tokens, filter(None, sentences)) if tokens]
+
+    def tokens(self, paragraph: str) -> list[str]:
+        return [token for sentence in self.sentences(paragraph) for token in sentence]
+
+
+# A tagger cannot be pickled, so each process makes its own, once.
+shared_tokenizer = cache(Tokenizer)
 
 
 def _analyser(settings: CorpusSettings) -> Analyser[Any]:

@@ -1,8 +1,8 @@
 """The largest singular triplets of a sparse matrix, by block Lanczos with thick restarts.
 
 ARPACK multiplies one vector at a time and so waits on memory. A block of vectors shares each read
-of the matrix and of the basis. A randomized SVD is as quick, but PPMI's spectrum is so flat that
-it stops far from the true dimensions, which then depend on how many were asked for.
+of the matrix and of the basis. A randomized SVD does not run to convergence, so its dimensions
+would depend on how many were asked for.
 """
 
 from collections.abc import Callable

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from scipy import sparse
 from bench.cache import CacheEntry
 from bench.corpus.prepare import CorpusRecipe
 from bench.corpus.settings import CorpusSettings
-from bench.corpus.tokenizers.tokenizer import Tokenizer
+from bench.corpus.tokenizers.tokenizer import shared_tokenizer
 from bench.keys import make_key
 from bench.processes import ordered_map
 from bench.progress import progress_bar
@@ -102,8 +102,4 @@ class TextRecipe:
 
 
 def _tokenize(settings: CorpusSettings, texts: list[str]) -> list[list[str]]:
-    sentences = _tokenizer(settings).sentences
-    return [[token for sentence in sentences(text) for token in sentence] for text in texts]
-
-
-_tokenizer = cache(Tokenizer)
+    return list(map(shared_tokenizer(settings).tokens, texts))

@@ -1,19 +1,16 @@
 """Comparing runs or settings from their stored outcomes, without the vectors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.analysis.compare import Comparison, Contest, compare_contests
 from bench.analysis.evidence import Evidence
+from bench.analysis.selectors import Selector, is_level, wanted_settings
 from bench.analysis.set_words import layouts_with_words
 from bench.analysis.variants import Pair, Variant, levels_of, show_level
 from bench.errors import KovecError
-from bench.store.records import Setting
 from bench.store.results import Results, load_results
-
-# A run's name, settings as "model=cbow,window=5", or settings as a mapping.
-Selector = str | Mapping[str, Setting]
 
 
 @dataclass(frozen=True)
@@ -28,7 +25,7 @@ class Side:
 def compare_stored(
     results: Results, first: Selector, second: Selector, evalsets: Sequence[str] = ()
 ) -> Comparison:
-    """Settings that a selector leaves open are held equal on both sides, and averaged over."""
+    """A side is a run's name, or settings. Those left open are held equal, and averaged over."""
     evidence = Evidence(results)
     sides = _select(evidence, first), _select(evidence, second)
     return _compare(evidence, sides, _pair_up(evidence, *sides), evalsets)
@@ -81,7 +78,7 @@ def _compare(
 def _select(evidence: Evidence, selector: Selector) -> Side:
     if isinstance(selector, str) and "=" not in selector:
         return _select_run(evidence, selector)
-    wanted = _parse(selector) if isinstance(selector, str) else dict(selector)
+    wanted = wanted_settings(selector)
     label = ", ".join(f"{name}={show_level(level)}" for name, level in wanted.items())
     seed = wanted.pop("seed", None)
     variants = evidence.variants
@@ -92,13 +89,15 @@ def _select(evidence: Evidence, selector: Selector) -> Side:
         if not (known := levels_of(variants, name)):
             axes = ", ".join([*evidence.axes, "seed"])
             raise KovecError(f"{label}: there is no setting {name}; those that vary are {axes}")
-        variants = [v for v in variants if _same(v.settings.get(name), level)]
+        variants = [v for v in variants if is_level(v.settings.get(name), level)]
         if not variants:
             choices = ", ".join(map(show_level, known))
             raise KovecError(f"{label}: no cell has these settings; {name} can be {choices}")
     if seed is not None:
         seeded = [
-            replace(v, runs=[run for run in v.runs if _same(run.cell.settings.get("seed"), seed)])
+            replace(
+                v, runs=[run for run in v.runs if is_level(run.cell.settings.get("seed"), seed)]
+            )
             for v in variants
         ]
         if not (variants := [variant for variant in seeded if variant.runs]):
@@ -136,31 +135,3 @@ def _pair_up(evidence: Evidence, first: Side, second: Side) -> list[Pair]:
     if ours & theirs:
         raise KovecError(f"{first.label} and {second.label} have runs in common")
     return pairs
-
-
-def _parse(selector: str) -> dict[str, Setting]:
-    wanted: dict[str, Setting] = {}
-    name = ""
-    for part in selector.split(","):
-        if "=" in part:
-            name, level = (half.strip() for half in part.split("=", 1))
-            if name in wanted:
-                raise KovecError(f"{selector}: {name} is given twice")
-            wanted[name] = level
-        elif name:
-            # The comma belongs to the value, as in a list of sources.
-            wanted[name] = f"{wanted[name]},{part}"
-        else:
-            raise KovecError(f"{selector}: write settings as in model=cbow,window=5")
-    return wanted
-
-
-def _same(stored: Setting | None, given: Setting) -> bool:
-    if stored is None:
-        return False
-    if isinstance(stored, str | bool):
-        return show_level(stored) == show_level(given)
-    try:
-        return float(given) == stored
-    except ValueError:
-        return False

@@ -7,11 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from bench.analysis.frames import score_frame
+from bench.analysis.selectors import Selector
 from bench.corpus.statistics import CorpusStatistics
 from bench.errors import KovecError
 from bench.grid.plan import corpus_recipes, load_sets, make_plan
 from bench.grid.preview import Preview, preview
 from bench.grid.run import run_plan
+from bench.grid.share import Share
 from bench.grid.study import Study
 from bench.grid.study_file import TEMPLATE, load_study
 from bench.models.protocol import Engine
@@ -42,6 +44,7 @@ def run(
     sources: Sequence[str | Path] = (),
     engine: Engine | None = None,
     threads: int | None = None,
+    only: Sequence[Selector] = (),
     shard: tuple[int, int] | None = None,
     scheduler: str | None = None,
     lang: str = "en",
@@ -49,9 +52,9 @@ def run(
 ) -> pd.DataFrame:
     """Prepare, train, score and report, skipping what is done. Returns the rows of scores.csv."""
     spec, base = load_study(study, sources, engine, threads)
-    folder = _output_folder(spec, out, shard)
+    folder, share = _output_folder(spec, out), Share(only, shard)
     plan = make_plan(spec, base, load_sets(spec, base), corpus_recipes(spec, base, folder), folder)
-    failures = run_plan(plan, folder, shard, scheduler)
+    failures = run_plan(plan, folder, share, scheduler)
     notice("Writing the report")
     results = load_results([folder.path])
     write_report(results, folder.path, lang)
@@ -70,25 +73,22 @@ def dry_run(
     sources: Sequence[str | Path] = (),
     engine: Engine | None = None,
     threads: int | None = None,
+    only: Sequence[Selector] = (),
     shard: tuple[int, int] | None = None,
 ) -> Preview:
     """The cells, which of them are done, and the time, memory and disk that the rest need."""
     spec, base = load_study(study, sources, engine, threads)
-    return preview(spec, base, _output_folder(spec, out, shard), shard)
+    return preview(spec, base, _output_folder(spec, out), Share(only, shard))
 
 
 def prepare(study: str | Path, *, sources: Sequence[str | Path] = ()) -> list[CorpusStatistics]:
     """Prepare a study's corpora and train nothing."""
     spec, base = load_study(study, sources)
-    recipes = corpus_recipes(spec, base, _output_folder(spec, None, None))
+    recipes = corpus_recipes(spec, base, _output_folder(spec, None))
     return [recipe.prepare() for recipe in recipes.values()]
 
 
-def _output_folder(
-    study: Study, out: str | Path | None, shard: tuple[int, int] | None
-) -> OutputFolder:
-    if shard and not 1 <= shard[0] <= shard[1] <= 10_000:
-        raise KovecError(f"--shard: {shard[0]}/{shard[1]} is not one of 1/N to N/N")
+def _output_folder(study: Study, out: str | Path | None) -> OutputFolder:
     path = Path(out or Path("out", re.sub(r"[^\w-]+", "-", study.name)))
     folder = OutputFolder(path.expanduser().absolute())
     folder.check_writable()

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -37,6 +37,10 @@ def run(
     engine: Annotated[Engine | None, Option(help="Replaces every cell's engine.")] = None,
     threads: Annotated[int | None, Option(help="Threads for each cell.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="List the cells and their needs.")] = False,
+    only: Annotated[
+        list[str] | None,
+        Option(metavar="SETTINGS", help="Run only cells with these: window=5,seed=1. Repeatable."),
+    ] = None,
     shard: Annotated[
         str | None, Option(metavar="I/N", help="Run only the Ith of N shares.")
     ] = None,
@@ -46,24 +50,18 @@ def run(
     """Prepare, train, score and report. Run it again to resume."""
     from bench import api
 
-    sources, share = values_after("--source", source, more_sources), _shard(shard)
+    chosen: dict[str, Any] = {
+        "sources": values_after("--source", source, more_sources),
+        "engine": engine,
+        "threads": threads,
+        "only": only or [],
+        "shard": _shard(shard),
+    }
     if dry_run:
-        _print_preview(
-            api.dry_run(study, out, sources=sources, engine=engine, threads=threads, shard=share)
-        )
+        _print_preview(api.dry_run(study, out, **chosen))
         return
     try:
-        api.run(
-            study,
-            out,
-            sources=sources,
-            engine=engine,
-            threads=threads,
-            shard=share,
-            scheduler=scheduler,
-            lang=lang,
-            on_report=_print_results,
-        )
+        api.run(study, out, **chosen, scheduler=scheduler, lang=lang, on_report=_print_results)
     except KeyboardInterrupt:
         notice("Stopped. Finished cells are kept, and the same command resumes.")
         raise

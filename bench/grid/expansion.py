@@ -56,8 +56,10 @@ def min_counts(study: Study, corpus: CorpusStatistics) -> dict[int | str, int]:
 
 def _model_axes(study: Study) -> list[dict[str, list[Any]]]:
     """The axes of each model of each block."""
+    usual: dict[str, Any] = {"seed": study.seeds, "engine": study.engine}
     return [
-        ({"seed": study.seeds} if "seed" in settings_of(model) else {}) | block.axes_of(model)
+        {name: axis for name, axis in usual.items() if axis and name in settings_of(model)}
+        | block.axes_of(model)
         for block in study.grid
         for model in block.models()
     ]

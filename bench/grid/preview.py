@@ -20,6 +20,7 @@ from bench.grid.job import Job
 from bench.grid.plan import corpus_recipes, load_sets, make_plan, naming
 from bench.grid.run import make_jobs, refusal, trainings
 from bench.grid.scheduler import local_capacity
+from bench.grid.share import Share
 from bench.grid.study import Study
 from bench.scoring.sets import listed_sets, without_probe
 from bench.store.folder import OutputFolder
@@ -42,9 +43,7 @@ class Preview:
     refusal: str | None = None
 
 
-def preview(
-    study: Study, base: Path, out: OutputFolder, shard: tuple[int, int] | None = None
-) -> Preview:
+def preview(study: Study, base: Path, out: OutputFolder, share: Share) -> Preview:
     listed = listed_sets()
     named = [(entry, listed.get(without_probe(entry.path)[0])) for entry in study.evalsets]
     absent = [entry for entry, known in named if known and not known.is_at_hand()]
@@ -57,11 +56,12 @@ def preview(
     if downloads or any(_is_long_work(recipe, out) for recipe in recipes.values()):
         notes += [f"To download: {', '.join(sorted(downloads))}"] if downloads else []
         notes += ["The corpus is not prepared, so all is rough. `kovec prepare` makes it exact."]
+        notes += ["These are all the cells, not a share."] if share.only or share.shard else []
         with naming("corpus.sources"):
             rows = [row for point in points for row in _rough_rows(study, base, *point)]
         return _summed(rows, study, notes, [])
     plan = make_plan(study, base, sets, recipes, out)
-    jobs = make_jobs(plan, out, shard)
+    jobs = make_jobs(plan, out, share)
     scored = out.manifest().sets if out.corpora() else {}
     more_sets = any(entry.path not in scored for entry in absent)
     to_train = trainings([job for job in jobs if more_sets or not job.is_done()])

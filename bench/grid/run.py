@@ -14,6 +14,7 @@ from bench.grid.costs import estimate, with_scoring
 from bench.grid.job import Job
 from bench.grid.plan import Plan
 from bench.grid.scheduler import Capacity, Place, schedule, this_machine
+from bench.grid.share import EVERYTHING, Share
 from bench.locations import cache_folder
 from bench.progress import duration, file_size, notice, progress_bar
 from bench.scoring.tasks.texts import TextRecipe
@@ -21,7 +22,7 @@ from bench.store.folder import OutputFolder
 from bench.store.records import Cell
 
 
-def make_jobs(plan: Plan, out: OutputFolder, shard: tuple[int, int] | None = None) -> list[Job]:
+def make_jobs(plan: Plan, out: OutputFolder, share: Share = EVERYTHING) -> list[Job]:
     largest = largest_sizes(plan.cells)
     tokens = {"": 0} | {key: corpus.tokens for key, corpus in plan.corpora.items()}
     jobs = []
@@ -34,16 +35,7 @@ def make_jobs(plan: Plan, out: OutputFolder, shard: tuple[int, int] | None = Non
         )
         keep, tokenizing = plan.study.keep_vectors, plan.tokenizing[cell.run]
         jobs.append(Job(cell, sets, out, cache_folder(), keep, cost, tokenizing, size))
-    if not shard:
-        return jobs
-    # From the plan alone, so that every machine deals the cells alike, done or not.
-    number, shards = shard
-    loads, dealt = [0.0] * shards, {}
-    for job in sorted(jobs, key=lambda job: (-job.cost.seconds, job.cell.run)):
-        if job.vectors.key not in dealt:
-            dealt[job.vectors.key] = lightest = loads.index(min(loads))
-            loads[lightest] += job.cost.seconds
-    return [job for job in jobs if dealt[job.vectors.key] == number - 1]
+    return share.of(jobs)
 
 
 def trainings(jobs: list[Job]) -> dict[str, Job]:
@@ -79,11 +71,11 @@ def refusal(jobs: list[Job], cells: list[Cell], capacity: Capacity) -> str | Non
 def run_plan(
     plan: Plan,
     out: OutputFolder,
-    shard: tuple[int, int] | None = None,
+    share: Share = EVERYTHING,
     scheduler: str | None = None,
 ) -> dict[str, str]:
     """Do what is not yet done. Returns the cause of each cell that failed, by its run."""
-    jobs = make_jobs(plan, out, shard)
+    jobs = make_jobs(plan, out, share)
     to_do = [job for job in jobs if not job.is_done()]
     training = trainings(to_do)
     to_train = list(training.values())

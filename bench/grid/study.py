@@ -31,12 +31,12 @@ from bench.subwords import NgramUnit
 T = TypeVar("T")
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
 def _lists_of_sources(value: Any) -> Any:
-    entries = _listed(value)
+    entries = listed(value)
     return entries if any(isinstance(entry, list) for entry in entries) else [entries]
 
 
@@ -48,7 +48,7 @@ def _without_repeats(values: list[T]) -> list[T]:
 Axis = Annotated[
     list[T],
     Field(min_length=1, max_length=1000),
-    BeforeValidator(_listed),
+    BeforeValidator(listed),
     AfterValidator(_without_repeats),
 ]
 Text = Annotated[str, Field(min_length=1)]
@@ -167,8 +167,10 @@ class Study(Analysis):
     model_config = ConfigDict(extra="forbid")
 
     name: Annotated[str, Field(min_length=1, max_length=100)]
-    notes: Annotated[list[str], BeforeValidator(_listed)] = []
-    source_notes: Annotated[list[str], BeforeValidator(_listed)] = []
+    # The built-in study that this one adds to.
+    extends: Text | None = None
+    notes: Annotated[list[str], BeforeValidator(listed)] = []
+    source_notes: Annotated[list[str], BeforeValidator(listed)] = []
     seeds: Axis[Annotated[Seed, Field(strict=True)]] = [1]
     evalsets: Axis[Annotated[SetFile, BeforeValidator(_as_table)]] = [
         SetFile(path="wordsim-ko"),
@@ -176,13 +178,15 @@ class Study(Analysis):
     ]
     # Of the test sets that are files.
     encoding: Text = "utf-8"
+    # Of the blocks that name none.
+    engine: Axis[Engine] | None = None
     threads: Annotated[int, Field(ge=1, le=1024, strict=True)] = 1
     keep_vectors: Annotated[bool, Field(strict=True)] = True
     halve_vocab_sizes: Annotated[bool, Field(strict=True)] = False
     corpus: CorpusBlock
-    grid: Annotated[list[GridBlock], Field(min_length=1), BeforeValidator(_listed)]
+    grid: Annotated[list[GridBlock], Field(min_length=1), BeforeValidator(listed)]
     vectors: Annotated[
-        list[Annotated[VectorsBlock, BeforeValidator(_as_table)]], BeforeValidator(_listed)
+        list[Annotated[VectorsBlock, BeforeValidator(_as_table)]], BeforeValidator(listed)
     ] = []
 
     @field_validator("vectors")

@@ -12,13 +12,15 @@ from pydantic_core import ErrorDetails
 
 from bench.corpus.sources import is_catalogued
 from bench.errors import KovecError, did_you_mean
-from bench.grid.study import CorpusBlock, GridBlock, Study
+from bench.grid.study import CorpusBlock, GridBlock, Study, listed
 from bench.models.protocol import Engine
 
 BUILT_IN = Path(__file__).parent / "studies"
 TEMPLATE = Path(__file__).parent / "template.toml"
 
 _LARGEST_FILE = 1_000_000
+# The lists that a study adds to those of the one it extends. Its other values replace that one's.
+_ADDED_TO = ("notes", "grid", "vectors", "claims", "references")
 # What gensim, old or new, calls the same things.
 _OTHER_NAMES = {
     "alpha": "learning_rate",
@@ -57,7 +59,9 @@ def load_study(
             f"{name_or_path} is neither a study file nor one of "
             f"{', '.join(built_in_studies())}{hint}"
         )
-    fields = {"name": path.stem, **_read_toml(path)}
+    own = {"name": path.stem, **_read_toml(path)}
+    inherited = _inherited(own, path)
+    fields = _merged(inherited, own)
     if sources and isinstance(corpus := fields.setdefault("corpus", {}), dict):
         fields.pop("source_notes", None)
         corpus["sources"] = [
@@ -74,10 +78,33 @@ def load_study(
     except ValidationError as error:
         # A misspelt key also makes the right one missing, so it comes first.
         errors = sorted(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        problems = {_key(found): _problem(found) for found in reversed(errors)}
+        problems = {_key(found, inherited): _problem(found) for found in reversed(errors)}
         lines = [f"{path}: {key}: {problem}" for key, problem in reversed(problems.items())]
         raise KovecError("\n".join(lines[:10])) from error
     return study, path.parent
+
+
+def _inherited(own: dict[str, Any], path: Path) -> dict[str, Any]:
+    """What the built-in study that a file extends says, and the file does not outdate."""
+    if "extends" not in own:
+        return {}
+    if (name := own["extends"]) not in built_in_studies():
+        names = ", ".join(built_in_studies())
+        raise KovecError(f"{path}: extends: {name!r} is not a built-in study; those are {names}")
+    fields = _read_toml(BUILT_IN / f"{name}.toml")
+    if isinstance(own.get("corpus"), dict) and "sources" in own["corpus"]:
+        fields.pop("source_notes", None)
+    return fields
+
+
+def _merged(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    fields = inherited | own
+    for key in inherited.keys() & own.keys():
+        if key in _ADDED_TO:
+            fields[key] = [*inherited[key], *listed(own[key])]
+        elif isinstance(inherited[key], dict) and isinstance(own[key], dict):
+            fields[key] = inherited[key] | own[key]
+    return fields
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -105,12 +132,13 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise KovecError(f"{path}: {error}: {line}.{hint}") from error
 
 
-def _key(error: ErrorDetails) -> str:
-    """The place of a mistake, as grid[2].window."""
+def _key(error: ErrorDetails, inherited: dict[str, Any]) -> str:
+    """The place of a mistake in the file, as grid[2].window."""
     key, model = "", typing.cast(type[BaseModel] | None, Study)
     for part in error["loc"]:
         if model and isinstance(part, int):
-            key += f"[{part + 1}]"
+            before = inherited.get(key[1:], []) if key[1:] in _ADDED_TO else []
+            key += f"[{part + 1 - len(before)}]"
         elif model:
             key += f".{part}"
             model = _table_under(model, str(part))

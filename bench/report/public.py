@@ -8,10 +8,11 @@ from matplotlib.figure import Figure
 
 from bench.analysis import frames, verdict_frames
 from bench.analysis.compare import Comparison
-from bench.analysis.compare_stored import Selector, compare_stored
+from bench.analysis.compare_stored import compare_stored
 from bench.analysis.effects import effect_frame
 from bench.analysis.evidence import Evidence
 from bench.analysis.prediction import prediction_frame
+from bench.analysis.selectors import Selector
 from bench.analysis.shared import shared_frame
 from bench.analysis.summary import Summary
 from bench.errors import KovecError

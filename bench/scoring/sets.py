@@ -1,5 +1,6 @@
 """Test sets by name or by path."""
 
+import csv
 import tomllib
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -11,7 +12,7 @@ from pydantic import BaseModel
 from bench.downloads import Download
 from bench.errors import KovecError, did_you_mean
 from bench.locations import data_folder
-from bench.scoring.evalset import EvalSet, Item, analogy_set, task_set
+from bench.scoring.evalset import EvalSet, Item, analogy_set, similarity_set, task_set
 from bench.scoring.outcomes import Group, Kind, Section
 from bench.scoring.set_files import read_set
 from bench.scoring.tasks.catalogue import Edition
@@ -33,6 +34,8 @@ class ListedSet(BaseModel):
     sha256: str = ""
     group: Group | None = None
     editions: list[Edition] = []
+    # With it, the entry NAME-HALF is that half of the set NAME.
+    half: str = ""
 
     @property
     def address(self) -> str:
@@ -58,6 +61,10 @@ class ListedSet(BaseModel):
 @cache
 def listed_sets() -> dict[str, ListedSet]:
     entries = tomllib.loads((data_folder("evalsets") / "catalogue.toml").read_text("utf-8"))
+    for name, entry in entries.items():
+        if half := entry.get("half"):
+            whole = entries[name.removesuffix(f"-{half}")]
+            entries[name] = whole | entry | {"source": f"half of {whole['source']}"}
     return {name: ListedSet(**entry) for name, entry in entries.items()}
 
 
@@ -119,7 +126,17 @@ def _listed(name: str, listed: ListedSet) -> EvalSet | Task:
         return _listed_task(name, listed.edition().origin, *paths)
     if paths[0].suffix == ".toml":
         return _from_word_pairs(name, paths[0])
-    return read_set(paths[0], name, group=listed.group, quotable=bool(listed.file))
+    found = read_set(paths[0], name, group=listed.group, quotable=bool(listed.file))
+    return _half(found, listed.half) if listed.half else found
+
+
+def _half(whole: EvalSet, half: str) -> EvalSet:
+    column = whole.name.removesuffix(f"-{half}")
+    with (data_folder("evalsets") / "wordsim-halves.csv").open(encoding="utf-8") as file:
+        dealt = [row[column] for row in csv.DictReader(file) if row["half"] == half]
+    kept = [int(number) - 1 for number in dealt if number]
+    pairs, ratings = [whole.words[at] for at in kept], [whole.layout.ratings[at] for at in kept]
+    return similarity_set(whole.name, pairs, ratings, quotable=whole.layout.words is not None)
 
 
 # A study lists one task with several probes, and a listed file cannot change.

@@ -137,6 +137,33 @@ def test_shards_share_the_cells_out_and_merge(run):
     assert [len(each.outcomes) for each in merged.runs] == [2] * 6
 
 
+def test_chosen_cells_run_first_and_the_rest_later(run):
+    grid = "window = [2, 3, 4]\nepochs = [1, 2]"
+    only = ["window=2, epochs=1", {"window": 4}, "window=4.0,epochs=2"]
+    assert run("out", {"only": only}, grid=grid)["train"] == 3
+    assert list(api.status("out").state) == [
+        *("done", "waiting"),
+        *("waiting", "waiting"),
+        *("done", "done"),
+    ]
+    assert run("out", grid=grid)["train"] == 3
+
+
+@pytest.mark.parametrize(
+    ("only", "message"),
+    [
+        ("windw=2", r"no setting windw; did you mean window\?"),
+        ("window=9", "no cell matches; window can be 2, 3"),
+        ("vocab_size=9", "use min_count"),
+        ("cbow", "write settings as in"),
+    ],
+)
+def test_a_choice_of_no_cell_is_refused(run, folder, only, message):
+    with pytest.raises(KovecError, match=message):
+        run("out", {"only": [only]})
+    assert not (folder / "out").exists()
+
+
 def test_a_dry_run_shows_what_is_done_and_writes_no_folder(run, folder):
     run()
     study = write_study(folder, "window = [2, 3, 4]")

@@ -24,6 +24,9 @@ from tests.grid.studies import write_study
         ({"grid": 'model = "skip-gram"'}, r"model: .*did you mean skipgram\?"),
         ({"corpus": 'tokens = "lema"'}, r"corpus\.tokens: .*did you mean lemma\?"),
         ({"corpus": 'encoding = "korean-ish"'}, "encoding: there is no encoding"),
+        ({"top": 'extends = "papr"'}, "extends: 'papr' is not a built-in study; those are "),
+        ({"top": 'extends = "quick"', "grid": "window = 0"}, r"grid\[1\]\.window"),
+        ({"top": 'engine = "nativ"'}, r"engine: .*did you mean native\?"),
         ({"top": "seeds = [-1]"}, "seeds: "),
         ({"top": "threads = 1000"}, "threads: a cell asks for 1000"),
         ({"grid": "min_count = 1\nvocab_size = 9"}, "min_count or vocab_size, not both"),
@@ -69,9 +72,26 @@ def test_blocks_are_united_and_repeats_run_once(folder):
     assert len(training_points(study)) == 7
 
 
-def test_other_sources_drop_what_a_study_says_of_its_own():
+def test_other_sources_drop_what_a_study_says_of_its_own(tmp_path):
+    (tmp_path / "mine.toml").write_text('extends = "demo"\ncorpus.sources = "mine.txt"')
+    assert not load_study(tmp_path / "mine.toml")[0].source_notes
     assert load_study("demo")[0].source_notes
     assert not load_study("demo", sources=["mine.txt"])[0].source_notes
+
+
+def test_a_study_adds_to_the_one_it_extends(tmp_path):
+    (tmp_path / "more.toml").write_text(
+        'extends = "paper"\nengine = "native-shared"\nnotes = "Mine."\nevalsets = "kats"\n'
+        'corpus.tokens = "surface"\nmargins.time = 0.5\n[grid]\nengine = "native"'
+    )
+    (study, base), paper = load_study(tmp_path / "more.toml"), load_study("paper")[0]
+    assert (study.name, base, study.notes) == ("more", tmp_path, [*paper.notes, "Mine."])
+    assert [point["engine"] for point in training_points(study)] == 28 * ["native-shared"] + [
+        "native"
+    ]
+    assert [entry.path for entry in study.evalsets] == ["kats"]
+    assert (study.corpus.sources, study.corpus.tokens) == ([["kowiki"]], ["surface"])
+    assert (study.claims, study.margins.time) == (paper.claims, 0.5)
 
 
 def test_the_template_and_the_built_in_studies_load(tmp_path):

@@ -1,5 +1,6 @@
 import csv
 from collections import Counter
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,41 @@ def test_wordsim_ko_and_its_dropped_pairs_are_the_whole_original():
     assert all(row["reason"] for row in dropped)
     assert load_set("wordsim-ko").words == [(row["word1"], row["word2"]) for row in kept]
     assert len(kept) == listed_sets()["wordsim-ko"].items
+
+
+def test_the_halves_are_dealt_by_the_english_pairs_digest():
+    def rows(name):
+        return list(
+            csv.DictReader((data_folder("evalsets") / name).read_text("utf-8").splitlines())
+        )
+
+    def english(row):
+        return " ".join(sorted([row["english1"].lower(), row["english2"].lower()]))
+
+    dealt, ours = rows("wordsim-halves.csv"), rows("wordsim-ko.csv")
+    order = sorted(set(map(english, dealt)), key=lambda pair: sha256(pair.encode()).digest())
+    dev = set(order[: len(order) // 2])
+    assert [row["half"] == "dev" for row in dealt] == [english(row) in dev for row in dealt]
+    assert load_set("wordsim-ko-dev").words == [
+        (row["word1"], row["word2"]) for row in ours if english(row) in dev
+    ]
+
+
+@pytest.mark.usefixtures("real_data")
+def test_the_halves_make_up_each_set_and_share_no_pair_across_sets():
+    def rated(name):
+        evalset = load_set(name)
+        assert evalset.layout.items == listed_sets()[name].items
+        return Counter(zip(evalset.words, evalset.layout.ratings, strict=True))
+
+    names = ("wordsim-ko", "ws353-park")
+    for name in names:
+        assert rated(f"{name}-dev") + rated(f"{name}-test") == rated(name)
+    dev, test = (
+        {frozenset(pair) for name in names for pair, _ in rated(f"{name}-{half}")}
+        for half in ("dev", "test")
+    )
+    assert not dev & test
 
 
 def test_analogy_ko():

@@ -43,12 +43,12 @@ class Embedding:
         return row if row is not None and self.lengths[row] > 0 else None
 
     @classmethod
-    def of(cls, keyed: "KeyedVectors | Embedding") -> "Embedding":
+    def of(cls, keyed: "KeyedVectors | Embedding", subwords: bool = True) -> "Embedding":
         if isinstance(keyed, Embedding):
             return keyed
         words = list(map(str, keyed.index_to_key))
         vectors = keyed.vectors[: len(words)].astype(np.float32, copy=False)
-        if not getattr(keyed, "bucket", 0):
+        if not subwords or not getattr(keyed, "bucket", 0):
             return cls(words, vectors)
         in_jamo = 2 * sum(not unicodedata.is_normalized("NFC", word) for word in words) > len(words)
         scheme = NgramScheme(

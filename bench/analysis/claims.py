@@ -87,12 +87,16 @@ def _judge(evidence: Evidence, claim: Claim, margin: float) -> Judgement:
         )
     combine = _peak_verdict if claim.expect == "peak" else _joint_verdict
     judgement.verdict = combine(judgement.findings)
-    seeded = [variant for variant in variants if "seed" in variant.runs[0].cell.settings]
-    judgement.one_seed = any(len(variant.runs) == 1 for variant in seeded)
+    judgement.one_seed = any(_has_one_seed(variant, claim.evalset) for variant in variants)
     if claim.evalset:
         among = evidence.covered_in_every_form(variants, claim.evalset)
         judgement.note = "; ".join(notes_on(variants, claim.evalset, among))
     return judgement
+
+
+def _has_one_seed(variant: Variant, evalset: str | None) -> bool:
+    run, *others = variant.runs
+    return not others and (run.outcomes[evalset].seeded if evalset else "seed" in run.cell.settings)
 
 
 def _finished_contrasts(evidence: Evidence, claim: Claim) -> list[Contrast] | NoFigure:

@@ -122,6 +122,8 @@ class Reference(Strict):
     evalset: str
     metric: str
     value: float = Field(ge=-1, le=1)
+    # With it, the figure is also a point among the scores by corpus size.
+    corpus_tokens: Positive | None = None
 
 
 class Analysis(Strict):

@@ -23,13 +23,13 @@ AnyVectors: TypeAlias = KeyedVectors | Embedding
 
 def neighbors(vectors: AnyVectors, word: str, top: int = 10) -> pd.DataFrame:
     """The nearest words, with `word` and `cosine`."""
-    embedding = Embedding.of(vectors)
+    embedding = Embedding.of(vectors, subwords=False)
     return _nearest(embedding, [_found(word, embedding)], [1], top)
 
 
 def analogy(vectors: AnyVectors, a: str, b: str, c: str, top: int = 10) -> pd.DataFrame:
     """The best answers to "a is to b as c is to what?", by 3CosAdd as in scoring."""
-    embedding = Embedding.of(vectors)
+    embedding = Embedding.of(vectors, subwords=False)
     return _nearest(embedding, [_found(word, embedding) for word in (a, b, c)], [-1, 1, 1], top)
 
 
@@ -42,7 +42,7 @@ def word_map(
     encoding: str = "utf-8",
 ) -> Figure:
     """Of words, pairs as "한국:서울", and the pairs of a section that the vectors know."""
-    embedding = Embedding.of(vectors)
+    embedding = Embedding.of(vectors, subwords=False)
     groups = [tuple(_found(w, embedding) for w in _split_pair(text, embedding)) for text in words]
     title = ""
     if section is not None:

@@ -4,8 +4,8 @@ import re
 
 from bench.corpus.settings import CorpusSettings, TokenForm
 from bench.corpus.tokenizers.tokenizer import shared_tokenizer
+from bench.scoring.spelling import HYPHENATED_WORD
 
-_HYPHENATED = re.compile("-[가-힣ㄱ-ㅎ]+")
 _ENDS_IN_DA = re.compile("[가-힣]{1,20}다")
 _FINALS, _FINAL_N, _FINAL_L = 28, 4, 8
 # The analyser finds their stems neither alone nor inflected.
@@ -18,7 +18,7 @@ def respellings(word: str, form: TokenForm) -> list[str]:
     """Other single tokens for the same word, the likeliest first."""
     if form in ("lemma", "content"):
         return []
-    if _HYPHENATED.fullmatch(word):
+    if HYPHENATED_WORD.fullmatch(word):
         return [word[1:]]
     if not _is_predicate(word):
         return []
@@ -28,7 +28,7 @@ def respellings(word: str, form: TokenForm) -> list[str]:
 
 def morphemes_of(word: str, form: TokenForm) -> list[str]:
     """The word's tokens in this form. Eojeol vectors hold no endings, but do hold nouns."""
-    if len(word) > _LONGEST_WORD or _HYPHENATED.fullmatch(word):
+    if len(word) > _LONGEST_WORD or HYPHENATED_WORD.fullmatch(word):
         return []
     return _tokens(word, "surface" if form in ("surface", "eojeol") else "lemma")
 

@@ -8,6 +8,8 @@ from bench.corpus.settings import TokenForm
 from bench.corpus.tokenizers.mecab import Mecab
 from bench.corpus.tokenizers.morphemes import Role
 
+HYPHENATED_WORD = re.compile("-[가-힣ㄱ-ㅎ]+")
+
 _HYPHENATED = "hyphenated particles and endings"
 _DICTIONARY_FORM = "predicates in dictionary form"
 _INFLECTED = "inflected words"
@@ -50,7 +52,7 @@ def likely_form(vocabulary: Container[str]) -> TokenForm:
 
 @cache
 def _spelling(word: str) -> str | None:
-    if re.fullmatch("-[가-힣ㄱ-ㅎ]+", word):
+    if HYPHENATED_WORD.fullmatch(word):
         return _HYPHENATED
     if not re.fullmatch("[가-힣]{2,30}", word):
         return None

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from pydantic import ValidationError
 
@@ -48,6 +50,15 @@ def test_a_verdict_needs_the_whole_interval(expect, gain, verdict):
         by_window({5: 0.6, 10: 0.6 + gain}), HIGHER | {"expect": expect, "margin": 0.06}
     )
     assert (judgement.verdict, judgement.one_seed) == (verdict, True)
+
+
+@pytest.mark.parametrize("seeded", [True, False])
+def test_the_one_seed_mark_goes_by_the_outcomes(seeded):
+    # A network has chance in it even on vectors that have none.
+    results = make_results(cross(window=[5, 10], seed=[None if seeded else 1]))
+    for run in results.runs:
+        run.outcomes["pairs"] = replace(run.outcomes["pairs"], seeded=seeded)
+    assert judge(results, HIGHER).one_seed == seeded
 
 
 def test_flat_is_undecided_where_the_interval_is_merely_wide():

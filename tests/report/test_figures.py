@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+from itertools import pairwise
 
 import matplotlib
 import pytest
@@ -11,7 +12,7 @@ from bench.analysis.summary import Summary
 from bench.report.figures import style
 from bench.report.figures.catalogue import plan_figures
 from bench.report.wording import Wording
-from tests.analysis.synthetic import cross, make_results, paper_grid
+from tests.analysis.synthetic import CORPUS, cross, make_results, paper_grid
 from tests.report.awkward import NAME
 
 
@@ -119,3 +120,35 @@ def test_long_hangul_labels_stay_inside_the_picture():
         picture = imread(io.BytesIO(style.render(style.finish(figure), "png")))
     first_ink = (picture[:, :, 0] < 0.9).any(axis=0).argmax()
     assert 8 <= first_ink <= 30
+
+
+def test_scores_by_corpus_size_stand_at_their_tokens():
+    sizes = {"large": 90, "small": 1, "middle": 9}
+    grid = [
+        {"sources": name, "corpus": name, "model": model}
+        for name in sizes
+        for model in ("skipgram", "cbow")
+    ]
+    reference = {"label": "Theirs", "evalset": "pairs", "metric": "pearson", "value": 0.7}
+    results = make_results(grid[:-1], analysis={"references": [reference | {"corpus_tokens": 6e8}]})
+    results.corpora = {
+        name: CORPUS.model_copy(update={"key": name, "tokens": size * 10**6})
+        for name, size in sizes.items()
+    }
+    scores = Summary(results).scores.query("metric == 'pearson' and model == 'skipgram'")
+    by_size = scores.set_index("sources")["value"][["small", "middle", "large"]]
+    # CBOW, on two corpora, has no curve.
+    curve, point = draw(results, "corpus-size").axes[0].lines
+    assert list(curve.get_xdata()) == [1, 9, 90]
+    assert list(curve.get_ydata()) == pytest.approx(list(by_size))
+    assert point.get_xydata().tolist() == [[600, 0.7]]
+    legend = draw(results, "vocabulary").legends[0]
+    assert [text.get_text() for text in legend.texts] == [f"sources={name}" for name in sizes]
+
+
+def test_the_vocabulary_figures_labels_keep_apart():
+    results = make_results([{}])
+    frequencies = [*CORPUS.frequencies, (6_000_000, 1)]
+    results.corpora = {CORPUS.key: CORPUS.model_copy(update={"frequencies": frequencies})}
+    boxes = [text.get_window_extent() for text in draw(results, "vocab").axes[0].get_xticklabels()]
+    assert all(left.x1 < right.x0 for left, right in pairwise(boxes[:-1]))

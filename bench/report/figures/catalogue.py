@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from bench.analysis.recommendation import costs
 from bench.analysis.summary import Summary
 from bench.report import sentences
+from bench.report.figures.corpus_size import corpus_size_figure, size_curves
 from bench.report.figures.panels import score_panels, time_panels
 from bench.report.figures.prediction import prediction_figure
 from bench.report.figures.probes import probe_figure
@@ -56,9 +57,14 @@ def _score_plans(summary: Summary, say: Wording) -> Iterator[Plan]:
         one for one in rankings if one.kind != "task" and len(summary.evidence.variants) > 1
     ]
     on_tasks = [one for one in rankings if one.kind == "task"]
-    for title, some in (("ranking", on_words), ("tasks", on_tasks)):
+    by_size = [one for one in rankings if size_curves(summary, one)]
+    for title, figure, some in (
+        ("corpus-size", corpus_size_figure, by_size),
+        ("ranking", ranking_figure, on_words),
+        ("tasks", ranking_figure, on_tasks),
+    ):
         for number, start in enumerate(range(0, len(some), SETS_IN_A_FIGURE)):
-            draw = partial(ranking_figure, summary, some[start : start + SETS_IN_A_FIGURE], say)
+            draw = partial(figure, summary, some[start : start + SETS_IN_A_FIGURE], say)
             yield Plan(_numbered(title, number), "scores", say(f"{title}_caption"), draw)
     for task in dict.fromkeys(without_probe(one.evalset)[0] for one in on_tasks):
         probes = [one for one in on_tasks if without_probe(one.evalset)[0] == task]

@@ -161,7 +161,9 @@ def use_log_scale(axes: Axes, axis: Axis, low: float, high: float) -> None:
     """With plain numbers, since matplotlib's own logarithmic labels are formulas."""
     (axes.set_xscale if axis is axes.xaxis else axes.set_yscale)("log")
     steps = (1,) if high > 200 * low else (1, 2, 5) if high > 5 * low else (1, 1.5, 2, 3, 5, 7)
-    axis.set_major_locator(LogLocator(subs=steps))
+    # Side by side, six-figure labels a decade apart would touch.
+    crowded = axis is axes.xaxis and high > 30_000 * low
+    axis.set_major_locator(LogLocator(100 if crowded else 10, subs=steps))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     axis.set_minor_formatter(NullFormatter())
 

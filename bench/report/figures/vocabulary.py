@@ -7,9 +7,7 @@ from matplotlib.figure import Figure
 from bench.analysis.summary import Summary
 from bench.analysis.variants import describe, varying
 from bench.report.figures import style
-from bench.report.figures.labels import (
-    shorten,
-)
+from bench.report.figures.labels import shorten
 from bench.report.wording import Wording
 
 MOST_LABELLED = 8
@@ -18,8 +16,9 @@ MOST_LABELLED = 8
 def vocabulary_figure(summary: Summary, say: Wording) -> Figure:
     """A curve for each corpus, with a mark at each min_count that the study uses."""
     corpora = [corpus for corpus in summary.results.corpora.values() if corpus.frequencies]
-    differing = varying([dict(corpus.settings) for corpus in corpora])
-    labels = [describe(dict(corpus.settings), differing) for corpus in corpora]
+    sources = {v.corpus: v.settings.get("sources", "") for v in summary.evidence.variants}
+    described = [{"sources": sources[corpus.key], **corpus.settings} for corpus in corpora]
+    labels = [describe(settings, varying(described)) for settings in described]
     if len(set(labels)) < len(labels):
         labels = [
             f"{corpus.key[:8]} {label}" for corpus, label in zip(corpora, labels, strict=True)

@@ -69,6 +69,7 @@ def corpus_frame(summary: Summary) -> pd.DataFrame:
     rows = [
         {
             "corpus": key[:8],
+            "sources": corpus.label,
             "settings": ", ".join(f"{k}={show_level(v)}" for k, v in corpus.settings.items()),
             **corpus.model_dump(include={"documents", "paragraphs", "sentences"}),
             "token_count": corpus.tokens,
@@ -77,7 +78,7 @@ def corpus_frame(summary: Summary) -> pd.DataFrame:
         for key, corpus in summary.results.corpora.items()
     ]
     counts = ["documents", "paragraphs", "sentences", "token_count", "vocabulary"]
-    return frame_of(rows, ["corpus", "settings", *counts])
+    return frame_of(rows, ["corpus", "sources", "settings", *counts])
 
 
 def hole_frame(summary: Summary) -> pd.DataFrame:

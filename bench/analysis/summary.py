@@ -14,7 +14,7 @@ from bench.analysis.prediction import Prediction, predictions
 from bench.analysis.ranking import Ranking, rank
 from bench.analysis.recommendation import Recommendation, recommend
 from bench.analysis.spec import Reference
-from bench.analysis.variants import Rig, Variant
+from bench.analysis.variants import Rig, Variant, describe, varying
 from bench.store.results import Results, Run
 
 
@@ -66,6 +66,20 @@ class Summary:
     @cached_property
     def judgements(self) -> list[Judgement]:
         return judge_claims(self.evidence)
+
+    @cached_property
+    def corpus_labels(self) -> dict[str, str]:
+        """What tells each corpus from the others, by its key."""
+        sources = {v.corpus: v.settings.get("sources", "") for v in self.evidence.variants}
+        described = {
+            key: {"sources": sources.get(key, ""), **corpus.settings}
+            for key, corpus in self.results.corpora.items()
+        }
+        differing = varying(list(described.values()))
+        labels = {key: describe(settings, differing) for key, settings in described.items()}
+        if len(set(labels.values())) == len(labels):
+            return labels
+        return {key: f"{key[:8]} {label}".strip() for key, label in labels.items()}
 
     @cached_property
     def rigs(self) -> list[Rig]:

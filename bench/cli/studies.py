@@ -83,8 +83,8 @@ def prepare(
     from bench import api
 
     for corpus in api.prepare(study, sources=values_after("--source", source, more_sources)):
-        names = ", ".join(source.name for source in corpus.sources)
-        print(f"{names}: {corpus.settings['tokens']} tokens, {', '.join(corpus.analyser.values())}")
+        analyser = ", ".join(corpus.analyser.values())
+        print(f"{corpus.label}: {corpus.settings['tokens']} tokens, {analyser}")
         counts = corpus.model_dump(include={"documents", "paragraphs", "sentences", "tokens"})
         counts |= {f"words at min_count {n}": corpus.vocabulary_size(n) for n in (1, 3, 10, 100)}
         counts |= {f"dropped: {reason}": count for reason, count in corpus.dropped.items()}

@@ -1,6 +1,13 @@
 """What a prepared corpus holds, and where it came from."""
 
+from collections.abc import Iterable
+
 from pydantic import BaseModel
+
+
+def sources_label(file_names: Iterable[str]) -> str:
+    names = sorted(file_names)
+    return " + ".join(names) if len(names) < 3 else f"{names[0]} + {len(names) - 1} more"
 
 
 class SourceRecord(BaseModel):
@@ -28,6 +35,10 @@ class CorpusStatistics(BaseModel):
     seconds: float
     # The workers' time inside the analyser, as a share of all the time spent working.
     analyser_share: float
+
+    @property
+    def label(self) -> str:
+        return sources_label(source.name for source in self.sources)
 
     def vocabulary_size(self, min_count: int = 1) -> int:
         return sum(words for count, words in self.frequencies if count >= min_count)

@@ -10,7 +10,7 @@ from bench.analysis.spec import check_analysis
 from bench.corpus.prepare import CorpusRecipe
 from bench.corpus.settings import CorpusSettings
 from bench.corpus.sources import Source, find_sources, pin_dump_date
-from bench.corpus.statistics import CorpusStatistics
+from bench.corpus.statistics import CorpusStatistics, sources_label
 from bench.errors import KovecError
 from bench.grid.baselines import baseline_cells
 from bench.grid.cells import make_cell
@@ -155,8 +155,7 @@ def _source_labels(recipes: dict[str, CorpusRecipe]) -> dict[str, str]:
     """File names, with a digest where different texts would get the same label."""
     labels, texts = {}, {}
     for key, recipe in recipes.items():
-        names = sorted(source.path.name for source in recipe.sources)
-        labels[key] = " + ".join(names) if len(names) < 3 else f"{names[0]} + {len(names) - 1} more"
+        labels[key] = sources_label(source.path.name for source in recipe.sources)
         texts[key] = make_key([source.sha256 for source in recipe.sources])
     return {
         key: f"{label} ({texts[key][:6]})"

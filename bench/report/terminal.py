@@ -10,7 +10,7 @@ from rich.text import Text
 from bench.analysis.compare import Comparison
 from bench.analysis.ranking import Ranking
 from bench.analysis.summary import Summary
-from bench.analysis.variants import describe, show_level, varying
+from bench.analysis.variants import describe, show_level
 from bench.report import sentences
 from bench.report.escaping import one_line
 from bench.report.wording import Wording, figure, p_value, seconds
@@ -28,10 +28,8 @@ say = Wording("en")
 
 def print_summary(results: Results, console: Console) -> None:
     summary = Summary(results)
-    corpus_axes = varying([dict(corpus.settings) for corpus in results.corpora.values()])
     for key, corpus in results.corpora.items():
-        label = describe(dict(corpus.settings), corpus_axes) or key[:8]
-        name = f"Corpus ({label})" if len(results.corpora) > 1 else "Corpus"
+        name = f"Corpus ({summary.corpus_labels[key]})" if len(results.corpora) > 1 else "Corpus"
         _line(console, f"{name}: {sentences.corpus_sentence(corpus, say)}")
     for ranking in summary.rankings:
         _print_ranking(summary, ranking, console)

@@ -7,6 +7,7 @@ import matplotlib
 import pytest
 from matplotlib.image import imread
 from matplotlib.text import Text
+from PIL import Image, ImageChops
 
 from bench.analysis.summary import Summary
 from bench.report.figures import style
@@ -54,8 +55,8 @@ def test_the_papers_panels_hold_the_right_cells_and_ring_the_best():
     [
         ([{}], 1),
         (cross(model=["skipgram", "cbow"]), 1),
-        ([*cross(window=[5, 10]), {"model": "glove", "window": None}], 1),
-        ([{"window": 5, "min_count": 3}, {"window": 10, "vector_size": 100}], 2),
+        ([*cross(window=[5, 10]), {"model": "glove", "window": None}], 2),
+        ([*cross(window=[5, 10]), *cross(vector_size=[100, 500])], 2),
         (cross(window=[5, 9], epochs=[1, 2], negative=[1, 2], sample=[0, 1], min_count=[1, 3]), 4),
     ],
 )
@@ -65,6 +66,37 @@ def test_any_grid_gets_panels_that_show_its_best_cell(grid, panels):
     best = Summary(results).rankings[0].places[0].score.value
     assert len(figure.axes) == panels
     assert best in [y for axes in figure.axes for y in plotted(axes)]
+
+
+def test_a_search_gets_named_labels_and_a_panel_for_each_step():
+    steps = {"negative": 9, "epochs": 9, "sample": 0.1, "learning_rate": 0.1, "window": 9}
+    grid = [{}, *({name: level} for name, level in steps.items())]
+    results = make_results([*grid, {"vector_size": 50, "min_count": 9}])
+    ranking = draw(results, "ranking")
+    labels = {text.get_text() for text in ranking.axes[0].get_yticklabels()}
+    assert labels > {"skipgram", "skipgram, negative 9", "skipgram, size 50, min_count 9"}
+    assert "skipgram: size 300, window 10, min_count 1, epochs 5" in ranking.get_suptitle()
+    # Size and min_count never change alone.
+    assert [len(plotted(axes)) for axes in draw(results, "pearson").axes] == [2] * len(steps)
+
+
+def test_settings_that_differ_in_several_ways_are_only_ranked():
+    reference = {"label": "Theirs", "evalset": "pairs", "metric": "pearson", "value": 0.7}
+    grid = [{"window": 5, "min_count": 3}, {"window": 10, "vector_size": 100}]
+    results = make_results(grid, analysis={"references": [reference]})
+    names = {plan.name for plan in plan_figures(Summary(results), Wording("en"))}
+    assert names == {"ranking", "sections-questions", "front", "vocabulary"}
+    assert [0.7, 0.7] in [list(line.get_xdata()) for line in draw(results, "ranking").axes[0].lines]
+
+
+def test_a_png_keeps_its_colours_and_resolution():
+    figure, full = draw(make_results(cross(window=[5, 10])), "sections"), io.BytesIO()
+    picture = Image.open(io.BytesIO(style.render(figure, "png")))
+    with style.house_style():
+        figure.savefig(full, format="png")
+    error = ImageChops.difference(picture.convert("RGB"), Image.open(full).convert("RGB"))
+    assert max(high for _, high in error.getextrema()) <= 6
+    assert round(picture.info["dpi"][0]) == 300
 
 
 def test_times_from_two_machines_never_share_a_figure():

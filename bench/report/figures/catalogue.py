@@ -10,6 +10,7 @@ from bench.analysis.recommendation import costs
 from bench.analysis.summary import Summary
 from bench.report import sentences
 from bench.report.figures.corpus_size import corpus_size_figure, size_curves
+from bench.report.figures.panel_layout import has_panels
 from bench.report.figures.panels import score_panels, time_panels
 from bench.report.figures.prediction import prediction_figure
 from bench.report.figures.probes import probe_figure
@@ -76,8 +77,9 @@ def _score_plans(summary: Summary, say: Wording) -> Iterator[Plan]:
         name, stem = ranking.evalset, stems[ranking.evalset]
         notes = sentences.note_sentences(summary, ranking, say)
         caption = say("score_caption", evalset=name, metric=say.heading(ranking.metric))
-        draw = partial(score_panels, summary, ranking, say)
-        yield Plan(f"{ranking.metric}-{stem}", "scores", " ".join([caption, *notes]), draw)
+        if has_panels([place.variant for place in ranking.places]):
+            draw = partial(score_panels, summary, ranking, say)
+            yield Plan(f"{ranking.metric}-{stem}", "scores", " ".join([caption, *notes]), draw)
         if summary.results.sets[name].kind == "analogy":
             draw = partial(section_figure, summary, ranking, say)
             yield Plan(f"sections-{stem}", "analogy", say("sections_caption", evalset=name), draw)
@@ -99,8 +101,9 @@ def _cost_plans(summary: Summary, say: Wording) -> Iterator[Plan]:
     # A time with none to be set against needs no figure.
     rigs = [rig for rig in summary.rigs if sum(rig in v.timings for v in variants) > 1]
     for number, rig in enumerate(rigs):
-        draw = partial(time_panels, summary, rig, say)
-        yield Plan(_numbered("time", number), "cost", say("time_caption", rig=rig), draw)
+        if has_panels([variant for variant in variants if rig in variant.timings]):
+            draw = partial(time_panels, summary, rig, say)
+            yield Plan(_numbered("time", number), "cost", say("time_caption", rig=rig), draw)
         timed = [one for one in summary.rankings if len(costs(one).get(rig, [])) > 1]
         if timed:
             draw = partial(front_figure, summary, timed, rig, say)

@@ -13,7 +13,7 @@ from bench.analysis.ranking import Ranking
 from bench.analysis.summary import Summary
 from bench.analysis.variants import Variant, describe
 from bench.report.figures import style
-from bench.report.figures.labels import caveats, shorten
+from bench.report.figures.labels import caveats, reference_label, shorten
 from bench.report.wording import Wording
 
 FEWEST_CORPORA = 3
@@ -71,6 +71,5 @@ def _draw_references(axes: Axes, summary: Summary, ranking: Ranking, say: Wordin
         if reference.corpus_tokens:
             look: dict[str, Any] = {"marker": marker, "color": style.GREY, "linestyle": "none"}
             axes.plot(reference.corpus_tokens / 1e6, reference.value, **look)
-            text = shorten(say.either(reference.label, reference.label_ko), 60)
-            keys.append(style.key(f"{text}: {reference.value:.3f}", **look))
+            keys.append(style.key(reference_label(reference, say), **look))
     return keys

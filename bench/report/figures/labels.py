@@ -1,10 +1,18 @@
 """Labels that fit in a figure."""
 
+import textwrap
+from statistics import mode
+
 from bench.analysis.notes import counted_notes, gist
 from bench.analysis.ranking import Ranking
+from bench.analysis.spec import Reference
 from bench.analysis.summary import Summary
-from bench.analysis.variants import Variant, is_number, levels_of, show_level
+from bench.analysis.variants import Settings, Variant, is_number, levels_of, show_level
 from bench.report.wording import Wording
+from bench.store.records import Setting
+
+# A longer row of bare levels cannot be read against its heading.
+_MOST_BY_PLACE = 5
 
 
 def text_width(text: str) -> int:
@@ -20,7 +28,22 @@ def shorten(text: str, longest: int = 28) -> str:
     return f"{text[:kept]}…{text[-kept:]}"
 
 
-def compact_label(summary: Summary, variant: Variant) -> str:
+def named_levels(settings: Settings, say: Wording) -> list[str]:
+    return [
+        f"{say.term(axis)} " * (axis != "model") + shorten(show_level(level), 20)
+        for axis, level in settings.items()
+    ]
+
+
+def compact_label(summary: Summary, variant: Variant, say: Wording) -> str:
+    if len(summary.axes) > _MOST_BY_PLACE:
+        usual = _usual_levels(summary, variant.settings["model"])
+        unusual = {
+            axis: variant.settings[axis]
+            for axis in dict.fromkeys(["model", *summary.axes])
+            if axis in variant.settings and variant.settings[axis] != usual.get(axis)
+        }
+        return shorten(", ".join(named_levels(unusual, say)), 70)
     longest = max(8, 60 // len(summary.axes))
     # A number is known only by its place, so a model that lacks it keeps the place empty.
     numeric = {a for a in summary.axes if is_number(levels_of(summary.evidence.variants, a)[0])}
@@ -30,7 +53,26 @@ def compact_label(summary: Summary, variant: Variant) -> str:
 
 
 def compact_heading(summary: Summary, say: Wording) -> str:
-    return " · ".join(map(say.term, summary.axes))
+    """How to read the compact labels."""
+    if len(summary.axes) <= _MOST_BY_PLACE:
+        return " · ".join(map(say.term, summary.axes))
+    lines = [
+        f"{shorten(str(model))}: {', '.join(named_levels(usual, say))}"
+        for model in levels_of(summary.evidence.variants, "model")
+        if (usual := _usual_levels(summary, model))
+    ]
+    return "\n".join([say("unless_named"), *(textwrap.fill(line, 110) for line in lines)])
+
+
+def _usual_levels(summary: Summary, model: Setting) -> Settings:
+    """The commonest level of each axis among one model's variants."""
+    alike = [v.settings for v in summary.evidence.variants if v.settings["model"] == model]
+    levels = {axis: [one[axis] for one in alike if axis in one] for axis in summary.axes}
+    return {axis: mode(found) for axis, found in levels.items() if found and axis != "model"}
+
+
+def reference_label(reference: Reference, say: Wording) -> str:
+    return f"{shorten(say.either(reference.label, reference.label_ko), 60)}: {reference.value:.3f}"
 
 
 def caveats(ranking: Ranking) -> list[str]:

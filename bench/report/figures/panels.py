@@ -13,14 +13,17 @@ from matplotlib.figure import Figure
 
 from bench.analysis.ranking import Ranking
 from bench.analysis.summary import Summary
-from bench.analysis.variants import Rig, Variant, axes_of, is_number, levels_of, show_level
+from bench.analysis.variants import Rig, Variant, is_number, levels_of, show_level
 from bench.report.figures import style
 from bench.report.figures.labels import (
     caveats,
+    named_levels,
+    reference_label,
     shorten,
     text_width,
     tied_label,
 )
+from bench.report.figures.panel_layout import lay_out
 from bench.report.wording import Wording
 
 PANELS_ACROSS = 3
@@ -58,11 +61,9 @@ def score_panels(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
             style.key(say("key_below"), marker="o", color=style.GREY, markerfacecolor="white"),
         ]
     for number, reference in enumerate(summary.references(ranking)):
-        dashes = (0, (6, 2) + (1, 2) * number)
         for axes in figure.axes:
-            axes.axhline(reference.value, color=style.GREY, linestyle=dashes, linewidth=0.7)
-        text = shorten(say.either(reference.label, reference.label_ko), 60)
-        keys.append(style.key(f"{text}: {reference.value:.3f}", color=style.GREY, linestyle=dashes))
+            axes.axhline(reference.value, **style.reference_line(number))
+        keys.append(style.key(reference_label(reference, say), **style.reference_line(number)))
     _make_room_for_legends(figure)
     style.add_keys(figure, [*keys, *map(style.key, caveats(ranking))])
     return style.finish(figure)
@@ -88,63 +89,26 @@ def time_panels(summary: Summary, rig: Rig, say: Wording) -> Figure:
 def _draw(
     summary: Summary, points: dict[Variant, Point], best: Variant, label: str, say: Wording
 ) -> Figure:
-    variants = [variant for variant in summary.evidence.variants if variant in points]
-    axes_that_vary = axes_of([variant.settings for variant in variants])
-    x = _horizontal_axis(variants, axes_that_vary)
-    panels: list[str | None] = [axis for axis in axes_that_vary if axis != x] or [None]
+    panels = lay_out([v for v in summary.evidence.variants if v in points], best)
     across = 2 if len(panels) == 4 else min(len(panels), PANELS_ACROSS)
     down = math.ceil(len(panels) / across)
     figure = style.new_figure(
         style.TWO_COLUMNS if across > 1 else style.ONE_COLUMN, 0.6 + 2.4 * down
     )
-    for number, series in enumerate(panels):
+    for number, (members, x, series, held) in enumerate(panels):
         axes = figure.add_subplot(down, across, number + 1, sharey=next(iter(figure.axes), None))
-        members = _slice(variants, best, x, series, axes_that_vary)
         _draw_panel(
             axes, {v: points[v] for v in members}, best if len(points) > 1 else None, x, series, say
         )
-        if series:
-            held = [axis for axis in axes_that_vary if axis not in (x, series)]
+        if series or held:
             letter = f"({ascii_lowercase[number % 26]}) " * (len(panels) > 1)
-            title = letter + say("by_setting", setting=say.term(series))
+            title = letter + say("by_setting", setting=say.term(series or x))
             axes.set_title(f"{title}\n{_held(members, held, say, 110 // max(2, across))}".strip())
         if number % across:
             axes.tick_params(labelleft=False)
         else:
             axes.set_ylabel(label)
     return figure
-
-
-def _horizontal_axis(variants: list[Variant], axes: list[str]) -> str:
-    everywhere = [axis for axis in axes if all(axis in variant.settings for variant in variants)]
-    if "min_count" in everywhere:
-        return "min_count"
-    levels = {axis: levels_of(variants, axis) for axis in everywhere}
-    return max(
-        levels, key=lambda axis: (is_number(levels[axis][0]), len(levels[axis])), default="model"
-    )
-
-
-def _slice(
-    variants: list[Variant], best: Variant, x: str, series: str | None, axes: list[str]
-) -> list[Variant]:
-    """The variants of one panel: the other settings are held at values that show the most."""
-    if series is None:
-        return variants
-
-    def around(anchor: Variant) -> list[Variant]:
-        return [
-            variant
-            for variant in variants
-            if series in variant.settings
-            and variant.differences(anchor) <= {x, series}
-            and all(axis in anchor.settings for axis in axes if axis in variant.settings)
-        ]
-
-    return max(
-        map(around, variants),
-        key=lambda members: (len(levels_of(members, series)) > 1, best in members, len(members)),
-    )
 
 
 def _draw_panel(
@@ -209,10 +173,7 @@ def _draw_line(axes: Axes, points: dict[float, Point], look: dict[str, Any]) -> 
 
 def _held(members: list[Variant], axes: list[str], say: Wording, width: int) -> str:
     held = {axis: levels[0] for axis in axes if (levels := levels_of(members, axis))}
-    parts = [
-        f"{say.term(axis)} " * (axis != "model") + shorten(show_level(level), 20)
-        for axis, level in held.items()
-    ]
+    parts = named_levels(held, say)
     unbroken = ", ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)
     return textwrap.fill(unbroken, width, break_on_hyphens=False)
 

@@ -35,12 +35,14 @@ def section_figure(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
     every_section = summary.results.sets[ranking.evalset].sections
     sections, places = every_section[:MOST_SECTIONS], ranking.places[:MOST_VARIANTS]
     accuracy = _accuracy(summary, ranking)[: len(sections), : len(places)]
-    labels = [compact_label(summary, place.variant) for place in places]
+    labels = [compact_label(summary, place.variant, say) for place in places]
     names = [shorten(section.name, 50) for section in sections]
-    wide = len(places) > 4 or max(map(text_width, names)) > 24
+    heading = compact_heading(summary, say)
+    wide = len(places) > 4 or max(map(text_width, names)) > 24 or "\n" in heading
+    below = 0.05 * max(map(text_width, labels)) + 0.12 * heading.count("\n")
     figure = style.new_figure(
         style.TWO_COLUMNS if wide else style.ONE_COLUMN,
-        1.2 + 0.05 * max(map(text_width, labels)) + 0.135 * max(4, len(sections)),
+        1.2 + below + 0.135 * max(4, len(sections)),
     )
     axes = figure.add_subplot()
     # Hatched rather than blank, since a blank cell would read as one end of the scale.
@@ -61,7 +63,6 @@ def section_figure(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
     title = shorten(ranking.evalset)
     if len(sections) < len(every_section):
         title += f" ({say('first_of', shown=len(sections), total=len(every_section))})"
-    heading = compact_heading(summary, say)
     if len(places) < len(ranking.places):
         heading += f" ({say('first_of', shown=len(places), total=len(ranking.places))})"
     axes.set(title="\n".join([title, *caveats(ranking)]), xlabel=heading)

@@ -18,6 +18,7 @@ from bench.report.figures.labels import (
     caveats,
     compact_heading,
     compact_label,
+    reference_label,
     shorten,
     text_width,
     tied_label,
@@ -46,14 +47,19 @@ def ranking_figure(summary: Summary, rankings: list[Ranking], say: Wording) -> F
         # The majority class stands in the title, since it would squeeze the others into a corner.
         places |= {p.variant: p for p in ranking.baselines if not _is_majority(p)}
         rows += [p.variant for p in ranking.baselines if p.variant in places.keys() - set(rows)]
-    labels = [compact_label(summary, variant) for variant in rows]
-    narrow = len(rankings) == 1 and max(map(text_width, labels)) < 26
+    labels = [compact_label(summary, variant, say) for variant in rows]
+    narrow = len(rankings) == 1 and max(map(text_width, labels)) < 26 and "\n" not in heading
     width = style.ONE_COLUMN if narrow else style.TWO_COLUMNS
-    figure = style.new_figure(width, 1.25 + 0.14 * len(rows))
+    figure = style.new_figure(width, 1.25 + 0.14 * (len(rows) + heading.count("\n")))
     columns = figure.subplots(1, len(rankings), squeeze=False)[0]
+    references: list[Artist] = []
     for axes, ranking, places in zip(columns, rankings, placed, strict=True):
         shown = [(row, places[variant]) for row, variant in enumerate(rows) if variant in places]
         _draw_places(axes, shown, horizontal=True)
+        for reference in summary.references(ranking):
+            line = style.reference_line(len(references))
+            axes.axvline(reference.value, **line)
+            references.append(style.key(reference_label(reference, say), **line))
         if variants < len(rows):
             axes.axhline(variants - 0.5, color=style.GREY, linewidth=0.5)
         axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[], xlabel=say.heading(ranking.metric))
@@ -72,7 +78,8 @@ def ranking_figure(summary: Summary, rankings: list[Ranking], say: Wording) -> F
         )
     columns[0].set_yticks(range(len(rows)), labels)
     figure.suptitle(heading, x=0.01, ha="left", fontsize=7)
-    style.add_keys(figure, _standing_keys(rankings, say, [p for ps in placed for p in ps.values()]))
+    standings = _standing_keys(rankings, say, [p for ps in placed for p in ps.values()])
+    style.add_keys(figure, [*standings, *references])
     return style.finish(figure)
 
 

@@ -17,6 +17,7 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from PIL import Image
 
 from bench.report.escaping import one_line
 from bench.report.figures.labels import text_width
@@ -24,6 +25,7 @@ from bench.report.figures.labels import text_width
 # 89 mm and 183 mm, in inches.
 ONE_COLUMN, TWO_COLUMNS = 3.5, 7.2
 FORMATS = ("png", "svg", "pdf")
+_DPI = 300
 # Okabe and Ito's colour-blind palette, then Tol's. Markers and dashes say the same in greyscale.
 COLOURS: tuple[str, ...] = (
     "#0072b2",
@@ -80,7 +82,7 @@ STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     # Hinting changes a text's width with the resolution, and the layout is made only once.
     "text.hinting": "no_hinting",
-    "savefig.dpi": 300,
+    "savefig.dpi": _DPI,
     # The same results give the same bytes.
     "svg.hashsalt": "kovec",
 }
@@ -121,7 +123,7 @@ def render(figure: Figure, suffix: str) -> bytes:
     file = io.BytesIO()
     with house_style(), matplotlib.rc_context({"pdf.fonttype": font_type}):
         figure.savefig(file, format=suffix, metadata=UNDATED.get(suffix))
-    return file.getvalue()
+    return _with_palette(file) if suffix == "png" else file.getvalue()
 
 
 def series_style(number: int, **changes: Any) -> dict[str, Any]:
@@ -131,6 +133,10 @@ def series_style(number: int, **changes: Any) -> dict[str, Any]:
         "linestyle": DASHES[number % len(DASHES)],
         **changes,
     }
+
+
+def reference_line(number: int) -> dict[str, Any]:
+    return {"color": GREY, "linestyle": (0, (6, 2) + (1, 2) * number), "linewidth": 0.7}
 
 
 def key(label: str, **style: Any) -> Line2D:
@@ -166,6 +172,14 @@ def use_log_scale(axes: Axes, axis: Axis, low: float, high: float) -> None:
     axis.set_major_locator(LogLocator(100 if crowded else 10, subs=steps))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     axis.set_minor_formatter(NullFormatter())
+
+
+def _with_palette(png: io.BytesIO) -> bytes:
+    """A figure has few colours: 256 show it alike, in under half the bytes."""
+    colours, smaller = Image.open(png).convert("RGB"), io.BytesIO()
+    paletted = colours.quantize(method=Image.Quantize.MAXCOVERAGE)
+    paletted.save(smaller, "png", dpi=(_DPI, _DPI))
+    return smaller.getvalue()
 
 
 def _needs_hangul(texts: list[Text]) -> bool:

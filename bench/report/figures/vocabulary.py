@@ -5,7 +5,6 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from bench.analysis.summary import Summary
-from bench.analysis.variants import describe, varying
 from bench.report.figures import style
 from bench.report.figures.labels import shorten
 from bench.report.wording import Wording
@@ -16,13 +15,6 @@ MOST_LABELLED = 8
 def vocabulary_figure(summary: Summary, say: Wording) -> Figure:
     """A curve for each corpus, with a mark at each min_count that the study uses."""
     corpora = [corpus for corpus in summary.results.corpora.values() if corpus.frequencies]
-    sources = {v.corpus: v.settings.get("sources", "") for v in summary.evidence.variants}
-    described = [{"sources": sources[corpus.key], **corpus.settings} for corpus in corpora]
-    labels = [describe(settings, varying(described)) for settings in described]
-    if len(set(labels)) < len(labels):
-        labels = [
-            f"{corpus.key[:8]} {label}" for corpus, label in zip(corpora, labels, strict=True)
-        ]
     figure = style.new_figure(style.ONE_COLUMN, 2.6)
     axes = figure.add_subplot()
     keys: list[Artist] = []
@@ -38,7 +30,8 @@ def vocabulary_figure(summary: Summary, say: Wording) -> Figure:
             if variant.corpus == corpus.key and "min_count" in variant.settings
         }
         axes.plot(list(used), list(used.values()), **style.series_style(number, linestyle="none"))
-        keys.append(style.key(shorten(labels[number], 50), **style.series_style(number)))
+        label = shorten(summary.corpus_labels[corpus.key], 50)
+        keys.append(style.key(label, **style.series_style(number)))
         if len(corpora) == 1 and len(used) <= MOST_LABELLED:
             lines = [say("kept", min_count=c, words=size) for c, size in sorted(used.items())]
             axes.text(0.03, 0.04, "\n".join(lines), transform=axes.transAxes, fontsize=6.5)

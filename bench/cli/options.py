@@ -10,6 +10,7 @@ Format = Literal["text", "binary", "fasttext", "gensim"]
 FormatOption = Annotated[
     Format | None, Option(help="gensim loads a pickle, which runs code: trust the file.")
 ]
+LanguageOption = Annotated[Literal["en", "ko"], Option(help="Of the figures, tables and page.")]
 LookupOption = Annotated[
     Literal["exact", "respelled", "morphemes", "subwords"] | None,
     Option(help="How words are found.  [default: a run's own, else exact]"),

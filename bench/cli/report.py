@@ -1,17 +1,12 @@
 """kovec report."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from bench.cli.options import LanguageOption
 from bench.progress import notice
-
-
-class Language(StrEnum):
-    en = "en"
-    ko = "ko"
 
 
 def report(
@@ -21,7 +16,7 @@ def report(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Where to write. Needed for several folders.")
     ] = None,
-    lang: Annotated[Language, Option(help="Of the figures, tables and page.")] = Language.en,
+    lang: LanguageOption = "en",
 ) -> None:
     """Redraw tables, figures and the page from stored results alone."""
     from rich.console import Console
@@ -32,6 +27,6 @@ def report(
 
     results = load_results(folders)
     target = report_folder(folders, out)
-    write_report(results, target, lang.value)
+    write_report(results, target, lang)
     print_summary(results, Console())
     notice(f"Wrote {target / 'report.html'}")

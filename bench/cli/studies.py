@@ -2,11 +2,11 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from bench.cli.options import values_after
+from bench.cli.options import LanguageOption, values_after
 from bench.cli.printing import output, print_table
 from bench.errors import KovecError
 from bench.models.protocol import Engine
@@ -45,7 +45,7 @@ def run(
         str | None, Option(metavar="I/N", help="Run only the Ith of N shares.")
     ] = None,
     scheduler: Annotated[str | None, Option(help="A Dask scheduler: tcp://HOST:PORT.")] = None,
-    lang: Annotated[Literal["en", "ko"], Option(help="The report's language.")] = "en",
+    lang: LanguageOption = "en",
 ) -> None:
     """Prepare, train, score and report. Run it again to resume."""
     from bench import api

@@ -13,7 +13,7 @@ import numpy as np
 from bench.cache import CacheEntry
 from bench.corpus.batches import read_batches, tokenize_batch
 from bench.corpus.duplicates import SeenParagraphs
-from bench.corpus.encoded import DOCUMENTS_FILE, IDS_FILE, OFFSETS_FILE, EncodedCorpus
+from bench.corpus.encoded import DOCUMENTS_FILE, IDS_FILE, OFFSETS_FILE
 from bench.corpus.encoder import Encoder
 from bench.corpus.prose import has_korean, report_sources_without_korean
 from bench.corpus.settings import CorpusSettings
@@ -119,10 +119,3 @@ class CorpusRecipe:
             seconds=time.perf_counter() - started,
             analyser_share=analysing / (working + time.process_time() - own_time),
         )
-
-
-def prepare_corpus(paths: Sequence[Path], settings: CorpusSettings | None = None) -> EncodedCorpus:
-    """The encoded corpus of these files, prepared now unless the cache has it."""
-    recipe = CorpusRecipe([Source.of(Path(path)) for path in paths], settings or CorpusSettings())
-    recipe.prepare()
-    return EncodedCorpus.open(recipe.entry.path)

@@ -34,7 +34,7 @@ def ties_sentence(ranking: Ranking, say: Wording) -> str:
 def recommendation_sentences(summary: Summary, ranking: Ranking | None, say: Wording) -> list[str]:
     """For one set, or with None for all the sets at once."""
     ranked = [one for one in summary.rankings if one.places]
-    if len(summary.evidence.variants) < 2 or (ranking is None and len(ranked) < 2):
+    if all(len(one.places) < 2 for one in ranked) or (ranking is None and len(ranked) < 2):
         return []
     evalset = ranking.evalset if ranking else None
     found = [one for one in summary.recommendations if one.evalset == evalset]

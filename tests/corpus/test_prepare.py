@@ -4,11 +4,12 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from bench.corpus.prepare import CorpusRecipe, prepare_corpus
+from bench.corpus.prepare import CorpusRecipe
 from bench.corpus.prose import tokenize
 from bench.corpus.settings import CorpusSettings
 from bench.corpus.sources import find_sources
 from bench.errors import KovecError
+from tests.corpus.prepared import prepare_corpus
 
 TEXT = "비가 온다. 눈이 온다.\n123\n비가 온다. 눈이 온다.\n봄이 오면 꽃이 핀다.\n"
 

@@ -127,6 +127,26 @@ def test_a_study_in_which_everything_failed_still_has_a_report(tmp_path):
     assert "unfinished: 2 of 2" in page_of(tmp_path).text_content()
 
 
+def test_one_finished_setting_is_not_recommended_as_the_cheapest(tmp_path, no_figures):
+    results = make_results(cross(window=[5, 10]))
+    write_report(results, tmp_path / "both")
+    synthetic.fail(results.runs[1], None)
+    write_report(results, tmp_path / "one")
+    pages = [(tmp_path / name / "report.html").read_text("utf-8") for name in ("both", "one")]
+    assert ["cheaper" in page or "Cheapest" in page for page in pages] == [True, False]
+
+
+def test_many_sources_are_folded_under_one_label(tmp_path, no_figures):
+    results = make_results([{}])
+    (corpus,) = results.corpora.values()
+    files = [corpus.sources[0].model_copy(update={"name": f"wiki_{n:02}"}) for n in range(50)]
+    results.corpora[corpus.key] = corpus.model_copy(update={"sources": files})
+    write_report(results, tmp_path)
+    (folded,) = html.parse(tmp_path / "report.html").xpath("//dd/details[not(@open)]")
+    assert (folded.findtext("summary"), len(folded.findall("div"))) == ("wiki_00 + 49 more", 50)
+    assert pd.read_csv(tmp_path / "tables/corpus.csv").sources[0] == "wiki_00 + 49 more"
+
+
 def test_a_missing_figure_is_blank_and_a_missing_setting_leaves_others_whole(tmp_path, no_figures):
     results = make_results([{"min_count": 899}, {"model": "glove", "window": None}])
     write_report(results, tmp_path)

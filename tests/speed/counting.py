@@ -14,11 +14,11 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from bench import api
-from bench.corpus.prepare import prepare_corpus
 from bench.embedding import Embedding
 from bench.models.catalogue import resolve
 from bench.models.counted.models import ppmi_svd
 from bench.models.protocol import TrainingSettings, Workspace
+from tests.corpus.prepared import prepare_corpus
 
 
 def unchanged(texts):

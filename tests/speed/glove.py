@@ -13,12 +13,12 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.corpus.prepare import prepare_corpus
 from bench.embedding import Embedding
 from bench.models.catalogue import resolve
 from bench.models.counted.models import cooccurrence
 from bench.models.glove import Pairs, fit, initial_parameters
 from bench.models.protocol import TrainingSettings, Workspace
+from tests.corpus.prepared import prepare_corpus
 from tests.speed.counting import headline_scores
 
 

@@ -24,8 +24,8 @@ import psutil
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from bench.corpus.encoded import EncodedCorpus
-from bench.corpus.prepare import prepare_corpus
 from bench.models.protocol import TrainingSettings, Workspace
+from tests.corpus.prepared import prepare_corpus
 
 GENSIM_MODES = ("list", "corpus_file")
 HEADINGS = (

@@ -10,17 +10,27 @@ from bench.grid.expansion import training_points
 from bench.grid.study_file import load_study
 from bench.store.results import load_results
 
-PUBLISHED = sorted(path.parent for path in Path(__file__).parents[1].glob("results/*/study.json"))
+RESULTS = Path(__file__).parents[1] / "results"
+PUBLISHED = sorted(path.parent for path in RESULTS.glob("*/study.json"))
+UNFINISHED = {"paper"}
+
+
+def holds(settings, point):
+    """A vocab_size is stored as the min_count that it gave."""
+    unstored = ("vocab_size", "min_count") if "vocab_size" in point else ()
+    return all(settings.get(name) == level for name, level in point.items() if name not in unstored)
 
 
 @pytest.mark.parametrize("folder", PUBLISHED, ids=lambda folder: folder.name)
-def test_a_published_study_is_whole_and_is_the_built_in_one(folder):
-    study, results = load_study(folder.name)[0], load_results([folder])
-    assert set(api.status(folder).state) == {"done"}
+def test_a_published_study_is_its_study_files(folder):
+    study, results = load_study(folder / "study.toml")[0], load_results([folder])
+    states = {"done", "waiting"} if folder.name in UNFINISHED else {"done"}
+    assert set(api.status(folder).state) == states
     assert list(results.sets) == [entry.path for entry in study.evalsets]
-    assert results.analyses == [study.analysis()]
-    for point in training_points(study):
-        assert any(point.items() <= run.cell.settings.items() for run in results.runs)
+    assert (results.notes, results.analyses) == (study.notes, [study.analysis()])
+    points, cells = training_points(study), [run.cell.settings for run in results.runs]
+    assert len(cells) == len(points) * len(results.corpora)
+    assert all(any(holds(cell, point) for cell in cells) for point in points)
 
 
 @pytest.mark.parametrize("folder", PUBLISHED, ids=lambda folder: folder.name)
@@ -28,3 +38,28 @@ def test_the_published_scores_follow_from_the_stored_outcomes(folder):
     figures = ["value", "low", "high"]
     written = pd.read_csv(folder / "scores.csv")[figures]
     pd.testing.assert_frame_equal(api.scores(folder)[figures], written)
+
+
+def test_best_is_the_winner_of_a_search_that_saw_no_test_set():
+    def leaders(name):
+        """The trials that keep up with the base cell on similarity, best on analogy first."""
+        rows = pd.read_csv(RESULTS / name / "scores.csv", index_col="run")
+        assert set(rows.evalset) == {"analogy-ko", "ws353-park-dev", "wordsim-ko-dev"}
+        similarity = rows.query("evalset == 'ws353-park-dev' and metric == 'pearson'")
+        (base,) = similarity.query("min_count == 1").value
+        kept = similarity.index[similarity.value >= base - 0.03]
+        order = rows.query("metric == 'accuracy'").value[kept].sort_values(ascending=False)
+        cells = {run.cell.run: run.cell.settings for run in load_results([RESULTS / name]).runs}
+        return [cells[run] for run in order.index], len(cells)
+
+    (trials, tried), (finalists, confirmed) = leaders("search"), leaders("finalists")
+    (best,) = training_points(load_study("best")[0])
+    assert tried + confirmed <= 40
+    assert holds(trials[0], best)
+    assert holds(finalists[0], best)
+
+
+def test_the_published_studies_stay_small():
+    # Git leaves these out.
+    files = [path for path in RESULTS.rglob("*") if path.suffix not in (".svg", ".pdf", ".html")]
+    assert sum(path.stat().st_size for path in files if path.is_file()) < 25e6

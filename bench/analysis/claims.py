@@ -61,8 +61,8 @@ def judge_claims(evidence: Evidence) -> list[Judgement]:
 
 def _judge(evidence: Evidence, claim: Claim, margin: float) -> Judgement:
     judgement = Judgement(claim, margin)
-    sides = []
-    for side in filter(None, [claim, claim.subtracted()]):
+    sides, parts = [], list(filter(None, [claim, claim.subtracted()]))
+    for side in parts:
         if isinstance(found := _finished_contrasts(evidence, side), NoFigure):
             return Judgement(claim, margin, note=found.reason)
         sides.append(found)
@@ -87,7 +87,11 @@ def _judge(evidence: Evidence, claim: Claim, margin: float) -> Judgement:
         )
     combine = _peak_verdict if claim.expect == "peak" else _joint_verdict
     judgement.verdict = combine(judgement.findings)
-    judgement.one_seed = any(_has_one_seed(variant, claim.evalset) for variant in variants)
+    judgement.one_seed = any(
+        _has_one_seed(variant, part.evalset)
+        for part, side in zip(parts, sides, strict=True)
+        for variant in variants_of(side)
+    )
     if claim.evalset:
         among = evidence.covered_in_every_form(variants, claim.evalset)
         judgement.note = "; ".join(notes_on(variants, claim.evalset, among))

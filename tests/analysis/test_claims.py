@@ -61,6 +61,19 @@ def test_the_one_seed_mark_goes_by_the_outcomes(seeded):
     assert judge(results, HIGHER).one_seed == seeded
 
 
+def test_cells_that_minus_names_are_marked_by_its_set():
+    results = make_results(cross(window=[5, 10], model=["skipgram", "cbow"]))
+    for run in results.runs[1::2]:
+        del run.outcomes["pairs"]
+    there = {"evalset": "more", "where": {"model": "cbow"}}
+    results.sets["more"] = results.sets["pairs"]
+    for run, other in zip(results.runs[1::2], results.runs[::2], strict=True):
+        run.outcomes["more"] = other.outcomes["pairs"]
+        other.outcomes["pairs"] = replace(other.outcomes["pairs"], seeded=False)
+    judgement = judge(results, HIGHER | {"where": {"model": "skipgram"}, "minus": there})
+    assert (judgement.findings[0].effect, judgement.one_seed) == (0, True)
+
+
 def test_flat_is_undecided_where_the_interval_is_merely_wide():
     results = by_window({5: 0.6, 10: 0.6}, {"pairs": similarity_layout(25)})
     assert judge(results, HIGHER | {"expect": "flat"}).verdict == "undecided"

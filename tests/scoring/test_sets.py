@@ -11,13 +11,14 @@ from bench.locations import data_folder
 from bench.scoring.sets import listed_sets, load_set
 
 
+def rows(name):
+    return list(csv.DictReader((data_folder("evalsets") / name).read_text("utf-8").splitlines()))
+
+
 def test_wordsim_ko_and_its_dropped_pairs_are_the_whole_original():
     lines = Path(datapath("wordsim353.tsv")).read_text().splitlines()
     original = [line.split("\t") for line in lines if not line.startswith("#")]
-    kept, dropped = (
-        list(csv.DictReader((data_folder("evalsets") / name).read_text("utf-8").splitlines()))
-        for name in ("wordsim-ko.csv", "wordsim-ko-dropped.csv")
-    )
+    kept, dropped = rows("wordsim-ko.csv"), rows("wordsim-ko-dropped.csv")
     ours = Counter((r["english1"], r["english2"], float(r["score"])) for r in kept + dropped)
     assert ours == Counter((first, second, float(score)) for first, second, score in original)
     assert all(row["reason"] for row in dropped)
@@ -26,11 +27,6 @@ def test_wordsim_ko_and_its_dropped_pairs_are_the_whole_original():
 
 
 def test_the_halves_are_dealt_by_the_english_pairs_digest():
-    def rows(name):
-        return list(
-            csv.DictReader((data_folder("evalsets") / name).read_text("utf-8").splitlines())
-        )
-
     def english(row):
         return " ".join(sorted([row["english1"].lower(), row["english2"].lower()]))
 

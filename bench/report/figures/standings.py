@@ -85,12 +85,8 @@ def ranking_figure(summary: Summary, rankings: list[Ranking], say: Wording) -> F
 
 def front_figure(summary: Summary, rankings: list[Ranking], rig: Rig, say: Wording) -> Figure:
     """Each point on the front bears its place in the set's ranking."""
-    across = min(2, len(rankings))
-    down = math.ceil(len(rankings) / across)
-    width = style.TWO_COLUMNS if across > 1 else style.ONE_COLUMN
-    figure = style.new_figure(width, 0.6 + 2.1 * down)
-    for number, ranking in enumerate(rankings, 1):
-        axes = figure.add_subplot(down, across, number)
+    figure, panels = style.two_across(len(rankings), margin=0.6, row_height=2.1)
+    for axes, ranking in zip(panels, rankings, strict=True):
         timed = costs(ranking)[rig]
         _draw_front(axes, ranking, timed)
         for one in summary.recommendations:

@@ -100,6 +100,13 @@ def new_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
+def two_across(panels: int, margin: float, row_height: float) -> tuple[Figure, list[Axes]]:
+    across = min(2, panels)
+    down = math.ceil(panels / across)
+    figure = new_figure(TWO_COLUMNS if across > 1 else ONE_COLUMN, margin + row_height * down)
+    return figure, [figure.add_subplot(down, across, number + 1) for number in range(panels)]
+
+
 def finish(figure: Figure) -> Figure:
     """Give the figure a font that has its letters, and lay it out once for all formats."""
     texts = figure.findobj(Text)

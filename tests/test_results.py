@@ -60,6 +60,9 @@ def test_best_is_the_winner_of_a_search_that_saw_no_test_set():
 
 
 def test_the_published_studies_stay_small():
-    # Git leaves these out.
-    files = [path for path in RESULTS.rglob("*") if path.suffix not in (".svg", ".pdf", ".html")]
+    files = set(RESULTS.rglob("*"))
+    for rule in (RESULTS.parent / ".gitignore").read_text().splitlines():
+        kept, _, pattern = rule.partition("/results/")
+        if pattern:
+            files = (set.union if kept else set.difference)(files, RESULTS.glob(pattern))
     assert sum(path.stat().st_size for path in files if path.is_file()) < 25e6

@@ -127,7 +127,7 @@ def make_plan(
             if baseline.run not in plan.tokenizing:
                 plan.baselines.append(baseline)
                 plan.tokenizing[baseline.run] = settings
-    check_analysis(study, plan.cells, [set_name(entry.path) for entry in study.evalsets])
+    check_analysis(study.own_analysis(), plan.cells, [set_name(one.path) for one in study.evalsets])
     return plan
 
 

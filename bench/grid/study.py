@@ -188,6 +188,8 @@ class Study(Analysis):
     vectors: Annotated[
         list[Annotated[VectorsBlock, BeforeValidator(_as_table)]], BeforeValidator(listed)
     ] = []
+    # How many of the claims, and of the references, come from the study that this one extends.
+    _inherited: tuple[int, int] = (0, 0)
 
     @field_validator("vectors")
     @classmethod
@@ -196,6 +198,14 @@ class Study(Analysis):
         for name in filter(lambda name: names.count(name) > 1, names):
             raise ValueError(f"{name} would name two models: give the vectors another `name`")
         return blocks
+
+    def inherit(self, claims: int, references: int) -> None:
+        self._inherited = claims, references
+
+    def own_analysis(self) -> Analysis:
+        """What its own file says, so that a mistake is numbered as it stands there."""
+        claims, references = self._inherited
+        return Analysis(claims=self.claims[claims:], references=self.references[references:])
 
     def analysis(self) -> dict[str, Any]:
         return self.model_dump(mode="json", include=set(Analysis.model_fields))

@@ -81,6 +81,7 @@ def load_study(
         problems = {_key(found, inherited): _problem(found) for found in reversed(errors)}
         lines = [f"{path}: {key}: {problem}" for key, problem in reversed(problems.items())]
         raise KovecError("\n".join(lines[:10])) from error
+    study.inherit(len(inherited.get("claims", [])), len(inherited.get("references", [])))
     return study, path.parent
 
 
@@ -94,7 +95,18 @@ def _inherited(own: dict[str, Any], path: Path) -> dict[str, Any]:
     fields = _read_toml(BUILT_IN / f"{name}.toml")
     if isinstance(own.get("corpus"), dict) and "sources" in own["corpus"]:
         fields.pop("source_notes", None)
+    if "evalsets" in own:
+        entries = (
+            one.get("path") if isinstance(one, dict) else one for one in listed(own["evalsets"])
+        )
+        scored = {str(entry).strip() for entry in entries}
+        for key in fields.keys() & {"claims", "references"}:
+            fields[key] = [one for one in fields[key] if _sets_named(one) <= scored]
     return fields
+
+
+def _sets_named(entry: dict[str, Any]) -> set[str]:
+    return {part["evalset"] for part in (entry, entry.get("minus", {})) if "evalset" in part}
 
 
 def _merged(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:

@@ -91,7 +91,16 @@ def test_a_study_adds_to_the_one_it_extends(tmp_path):
     ]
     assert [entry.path for entry in study.evalsets] == ["kats"]
     assert (study.corpus.sources, study.corpus.tokens) == ([["kowiki"]], ["surface"])
-    assert (study.claims, study.margins.time) == (paper.claims, 0.5)
+    assert study.claims == [claim for claim in paper.claims if claim.evalset in ("kats", None)]
+    assert ([one.value for one in study.references], study.margins.time) == ([0.393], 0.5)
+
+
+def test_an_extending_studys_claims_are_numbered_as_in_its_file(folder, without_workers):
+    claim = '{text = "A", metric = "train_seconds", setting = "windw", levels = 2, expect = "flat"}'
+    # The paper's grid halves the vocabulary four times.
+    (folder / "text.txt").write_text("\n".join(f"말{n} " * n for n in range(1, 99)), "utf-8")
+    with pytest.raises(KovecError, match=r"claims\[1\]\.setting: 'windw'"):
+        api.run(write_study(folder, top=f'extends = "paper"\nclaims = [{claim}]'), "out")
 
 
 def test_the_template_and_the_built_in_studies_load(tmp_path):

@@ -126,6 +126,11 @@ def test_a_damaged_later_stream_of_plain_text_is_not_taken_for_the_end(tmp_path,
         cleaned(tmp_path, f"damaged.{suffix}", first + b"??" + second[2:])
 
 
+def test_padding_after_xz_streams_may_be_of_any_length(tmp_path):
+    padded = [lzma.compress(f"{text}\n".encode()) + bytes(200_000) for text in PROSE]
+    assert cleaned(tmp_path, "padded.xz", b"".join(padded)) == PROSE
+
+
 def test_damaged_archives_and_tables(tmp_path):
     archive = seven_zip(tmp_path, FILES["namuwiki.json"])
     for damaged in (archive[:-9], archive[:60] + b"????" + archive[64:]):

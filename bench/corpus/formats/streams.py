@@ -34,8 +34,10 @@ class _Streams(io.RawIOBase):
         data = b""
         while not data:
             if self._stream.eof:
-                # xz pads its streams with zeros.
-                block = self._stream.unused_data.lstrip(b"\0") or self._raw.read(_BLOCK)
+                # xz may pad its streams with zeros.
+                block = self._stream.unused_data.lstrip(b"\0")
+                while not block and (more := self._raw.read(_BLOCK)):
+                    block = more.lstrip(b"\0")
                 if not block:
                     return 0
                 self._stream = self._new()

@@ -14,7 +14,7 @@ from bench.corpus.formats.reading import read_documents
 from bench.corpus.prepare import CorpusRecipe
 from bench.corpus.settings import CorpusSettings
 from bench.corpus.sources import find_files, needs_download
-from bench.grid.costs import estimate, likely_vocabulary
+from bench.grid.costs import estimate, likely_vocabulary, with_scoring
 from bench.grid.expansion import corpus_points, training_points
 from bench.grid.job import Job
 from bench.grid.plan import corpus_recipes, load_sets, make_plan, naming
@@ -22,6 +22,7 @@ from bench.grid.run import make_jobs, refusal, trainings
 from bench.grid.scheduler import local_capacity
 from bench.grid.share import Share
 from bench.grid.study import Study
+from bench.scoring.evalset import EvalSet
 from bench.scoring.sets import listed_sets, without_probe
 from bench.store.folder import OutputFolder
 
@@ -57,8 +58,10 @@ def preview(study: Study, base: Path, out: OutputFolder, share: Share) -> Previe
         notes += [f"To download: {', '.join(sorted(downloads))}"] if downloads else []
         notes += ["The corpus is not prepared, so all is rough. `kovec prepare` makes it exact."]
         notes += ["These are all the cells, not a share."] if share.only or share.shard else []
+        if study.vectors or any(evalset.task for evalset in sets):
+            notes += ["Outside vectors and the baselines of tasks are not counted."]
         with naming("corpus.sources"):
-            rows = [row for point in points for row in _rough_rows(study, base, *point)]
+            rows = [row for point in points for row in _rough_rows(study, base, sets, *point)]
         return _summed(rows, study, notes, [])
     plan = make_plan(study, base, sets, recipes, out)
     jobs = make_jobs(plan, out, share)
@@ -107,7 +110,7 @@ def _likely_tokens(paths: list[Path], settings: CorpusSettings) -> float:
 
 
 def _rough_rows(
-    study: Study, base: Path, entries: list[str], settings: CorpusSettings
+    study: Study, base: Path, sets: list[EvalSet], entries: list[str], settings: CorpusSettings
 ) -> list[dict[str, Any]]:
     tokens = sum(
         catalogue()[entry.partition("@")[0]]["tokens"]
@@ -121,7 +124,7 @@ def _rough_rows(
         if isinstance(point.get("vocab_size"), int):
             vocabulary = min(vocabulary, point["vocab_size"])
         described = {"sources": " + ".join(entries)} | asdict(settings) | point
-        cost = estimate(described, tokens, vocabulary)
+        cost = with_scoring(estimate(described, tokens, vocabulary), described, sets)
         rows.append(described | {"vocabulary": vocabulary, "state": "train"} | asdict(cost))
     return rows
 

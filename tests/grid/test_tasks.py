@@ -61,6 +61,13 @@ def test_an_edited_task_is_scored_again_without_training(study, folder, without_
     assert [work for work, _ in without_workers] == ["score"] * 7
 
 
+def test_a_rough_dry_run_counts_the_probes(study, monkeypatch):
+    monkeypatch.setattr("bench.grid.preview._MOST_TOKENS_PREPARED", 1)
+    without, with_task = (api.dry_run(study(name)) for name in ("questions.txt", "reviews.csv"))
+    assert "rough" in with_task.notes[0]
+    assert (with_task.cells.seconds > without.cells.seconds).all()
+
+
 def test_a_network_stands_beside_itself_on_random_vectors(study, without_workers, monkeypatch):
     pytest.importorskip("torch", reason="needs the neural extra")
     monkeypatch.setattr("bench.scoring.tasks.training.STEPS_BETWEEN_CHECKS", (3, 3))

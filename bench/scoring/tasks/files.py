@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -110,7 +111,7 @@ class TaskFile:
         """With `head`, only the rows that may be the header."""
         if is_workbook(self.path):
             return sheet_rows(self.path, least_columns=2)[: _HEADER_WITHIN if head else None]
-        text = self._text()
+        text = self._text
         if _JSON_START.match(text) or {".json", ".jsonl"} & set(self.path.suffixes):
             return [Row(0, ["text", "label"])] if head else self._json_rows(text)
         lines = list(islice(filter(str.strip, io.StringIO(text)), 100))
@@ -119,6 +120,7 @@ class TaskFile:
             return trimmed_rows(_split(line, delimiter) for line in lines[:_HEADER_WITHIN])
         return self._delimited_rows(text, delimiter)
 
+    @cached_property
     def _text(self) -> str:
         with self.path.open("rb") as raw, uncompressed(self.path, raw) as stream:
             if len(content := stream.read(LARGEST_FILE + 1)) > LARGEST_FILE:

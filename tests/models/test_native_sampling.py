@@ -48,7 +48,7 @@ def test_draws_are_independent_within_and_across_steps_jobs_and_epochs():
         assert chisquare(np.bincount(first[:, 1] * 10 + other, minlength=100)).pvalue > 1e-3
 
 
-@pytest.mark.parametrize("sample", [0, 1e-5, 1e-3, 500])
+@pytest.mark.parametrize("sample", [0, 1e-5, 1e-3])
 def test_keep_thresholds_are_gensims(sample):
     reference = Word2Vec(vector_size=1, min_count=1, sample=sample, sorted_vocab=0)
     reference.build_vocab_from_freq({str(word): int(count) for word, count in enumerate(ZIPF)})

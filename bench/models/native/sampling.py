@@ -33,8 +33,7 @@ def keep_thresholds(counts: NDArray[np.int64], sample: float) -> NDArray[np.uint
     """Each word's chance of surviving subsampling, scaled to 32 bits, by gensim's formula."""
     if sample == 0:
         return np.full(len(counts), _LARGEST, dtype=np.uint32)
-    # gensim reads a sample of 1 or more as the count from which words are thinned.
-    threshold = sample * counts.sum() if sample < 1 else int(sample * (3 + 5**0.5) / 2)
+    threshold = sample * counts.sum()
     chances = (np.sqrt(counts / threshold) + 1) * threshold / counts
     return (np.minimum(chances, 1) * _LARGEST).astype(np.uint32)
 

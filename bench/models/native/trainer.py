@@ -94,7 +94,7 @@ def _refuse_unsupported(corpus: EncodedCorpus, settings: TrainingSettings) -> No
     for name in ("vector_size", "window", "min_count", "epochs", "negative", "threads"):
         require(name, getattr(settings, name) >= 1, "1 or more")
     require("seed", settings.seed >= 0, "0 or more")
-    require("sample", 0 <= settings.sample < math.inf, "0 or more")
+    require("sample", 0 <= settings.sample < 1, "0 or more, and under 1")
     require("learning_rate", 0 < settings.learning_rate < math.inf, "a number above 0")
     if not corpus.vocabulary_size(settings.min_count):
         raise KovecError(f"no word occurs {settings.min_count} times or more: lower min_count")

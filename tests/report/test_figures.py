@@ -80,6 +80,24 @@ def test_a_search_gets_named_labels_and_a_panel_for_each_step():
     assert [len(plotted(axes)) for axes in draw(results, "pearson").axes] == [2] * len(steps)
 
 
+def test_short_levels_leave_their_room_in_a_label_to_long_ones():
+    steps = {"model": "cbow", "vector_size": 50, "window": 9, "min_count": 9}
+    grid = [{"engine": "native-shared"} | one for one in ({}, steps, {"engine": "native"})]
+    labels = draw(make_results(grid), "ranking").axes[0].get_yticklabels()
+    assert "cbow · 50 · 9 · 9 · native-shared" in [text.get_text() for text in labels]
+
+
+def test_the_ring_has_a_key_only_where_a_panel_has_the_ring():
+    def keys(grid):
+        results = make_results(grid)
+        results.runs[-1].record.train_seconds = 1e-3
+        return [text.get_text() for text in draw(results, "time").legends[0].texts]
+
+    ring, compared = Wording("en")("key_fastest"), cross(window=[5, 10])
+    assert ring in keys(compared)
+    assert ring not in keys([*compared, {"vector_size": 50, "min_count": 9}])
+
+
 def test_settings_that_differ_in_several_ways_are_only_ranked():
     reference = {"label": "Theirs", "evalset": "pairs", "metric": "pearson", "value": 0.7}
     grid = [{"window": 5, "min_count": 3}, {"window": 10, "vector_size": 100}]

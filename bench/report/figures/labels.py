@@ -44,12 +44,22 @@ def compact_label(summary: Summary, variant: Variant, say: Wording) -> str:
             if axis in variant.settings and variant.settings[axis] != usual.get(axis)
         }
         return shorten(", ".join(named_levels(unusual, say)), 70)
-    longest = max(8, 60 // len(summary.axes))
+    longest = _longest_level(summary)
     # A number is known only by its place, so a model that lacks it keeps the place empty.
     numeric = {a for a in summary.axes if is_number(levels_of(summary.evidence.variants, a)[0])}
     axes = [axis for axis in summary.axes if axis in variant.settings or axis in numeric]
     levels = (show_level(variant.settings.get(axis, "–")) for axis in axes)
     return " · ".join(shorten(level, longest) for level in levels)
+
+
+def _longest_level(summary: Summary) -> int:
+    """A label has 60 letters, and short levels leave their room to the long ones."""
+    widths = [
+        max(text_width(show_level(level)) for level in levels_of(summary.evidence.variants, axis))
+        for axis in summary.axes
+    ]
+    fitting = (room for room in range(60, 8, -1) if sum(min(room, one) for one in widths) <= 60)
+    return next(fitting, 8)
 
 
 def compact_heading(summary: Summary, say: Wording) -> str:

@@ -50,13 +50,16 @@ def score_panels(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
         for place in ranking.places
     }
     label = f"{say.heading(ranking.metric)} ({shorten(ranking.evalset, 20)})"
-    figure = _draw(summary, points, ranking.places[0].variant, label, say)
+    figure, ringed = _draw(summary, points, ranking.places[0].variant, label, say)
     keys: list[Artist] = []
-    if len(points) > 1:
+    if ringed:
         # Or a ring below other points would look like a mistake.
         outscored = any(point.value > ranking.places[0].score.value for point in points.values())
-        keys = [
-            style.key(say("key_best_covered") if outscored else say.term("best"), **style.RING),
+        keys += [
+            style.key(say("key_best_covered") if outscored else say.term("best"), **style.RING)
+        ]
+    if len(points) > 1:
+        keys += [
             style.key(tied_label([ranking], say), marker="o", color=style.GREY),
             style.key(say("key_below"), marker="o", color=style.GREY, markerfacecolor="white"),
         ]
@@ -78,17 +81,18 @@ def time_panels(summary: Summary, rig: Rig, say: Wording) -> Figure:
         for variant, times in timings.items()
     }
     fastest = min(points, key=lambda variant: points[variant].value)
-    figure = _draw(summary, points, fastest, say(f"time_in_{unit}"), say)
+    figure, ringed = _draw(summary, points, fastest, say(f"time_in_{unit}"), say)
     figure.axes[0].set_ylim(bottom=0)
     _make_room_for_legends(figure)
-    keys: list[Artist] = [style.key(say("key_fastest"), **style.RING)] if len(points) > 1 else []
+    keys: list[Artist] = [style.key(say("key_fastest"), **style.RING)] if ringed else []
     style.add_keys(figure, [*keys, style.key(shorten(str(rig), 60))])
     return style.finish(figure)
 
 
 def _draw(
     summary: Summary, points: dict[Variant, Point], best: Variant, label: str, say: Wording
-) -> Figure:
+) -> tuple[Figure, bool]:
+    """The figure, and whether `best` is ringed in it."""
     panels = lay_out([v for v in summary.evidence.variants if v in points], best)
     across = 2 if len(panels) == 4 else min(len(panels), PANELS_ACROSS)
     down = math.ceil(len(panels) / across)
@@ -108,7 +112,7 @@ def _draw(
             axes.tick_params(labelleft=False)
         else:
             axes.set_ylabel(label)
-    return figure
+    return figure, len(points) > 1 and any(best in panel.members for panel in panels)
 
 
 def _draw_panel(

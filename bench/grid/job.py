@@ -62,7 +62,9 @@ def perform(job: Job, progress: Progress, peak_memory: Callable[[], int]) -> Non
     scoring = min(1.0, job.seconds_to_score(job.sets) / job.cost.seconds)
     record, embedding = _vectors(job, _part(progress, 0, 1 - scoring), peak_memory)
     earlier = job.out.record(job.cell.run)
-    scored = earlier.scored if earlier and earlier.vectors == record.vectors else []
+    scored, versions = [], record.versions
+    if earlier and earlier.vectors == record.vectors:
+        scored, versions = earlier.scored, earlier.versions | versions
     to_score = [evalset for evalset in job.sets if evalset.layout.key not in scored]
     for number, evalset in enumerate(to_score):
         start, end = (
@@ -72,8 +74,12 @@ def perform(job: Job, progress: Progress, peak_memory: Callable[[], int]) -> Non
         outcome = _score(job, embedding, evalset, _part(progress, start, end))
         # After each set, since a neural probe can take longer than the training did.
         scored = [*scored, evalset.layout.key]
-        finished = record.model_copy(update={"cell": job.cell, "scored": scored})
-        job.out.write_run(finished, {evalset.layout.key: outcome})
+        if evalset.probe:
+            from bench.scoring.tasks.training import torch_version
+
+            versions = versions | {"torch": torch_version()}
+        progressed = {"cell": job.cell, "scored": scored, "versions": versions}
+        job.out.write_run(record.model_copy(update=progressed), {evalset.layout.key: outcome})
     job.vectors.discard_unfinished()
 
 

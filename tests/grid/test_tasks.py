@@ -1,8 +1,11 @@
 """Tasks in a study: their baselines, storage and report."""
 
+from pathlib import Path
+
 import pytest
 
 from bench import api
+from bench.store.results import load_results
 from tests.grid.studies import WORDS, write_study
 from tests.scoring.tasks.toy import reviews, write_task
 
@@ -69,7 +72,7 @@ def test_a_rough_dry_run_counts_the_probes(study, monkeypatch):
 
 
 def test_a_network_stands_beside_itself_on_random_vectors(study, without_workers, monkeypatch):
-    pytest.importorskip("torch", reason="needs the neural extra")
+    torch = pytest.importorskip("torch", reason="needs the neural extra")
     monkeypatch.setattr("bench.scoring.tasks.training.STEPS_BETWEEN_CHECKS", (3, 3))
     rows = api.run(study("reviews.csv", "reviews.csv:dan"), "out").query("baseline")
     assert set(rows[rows.evalset == "reviews.csv"].model) == BASELINES
@@ -78,6 +81,11 @@ def test_a_network_stands_beside_itself_on_random_vectors(study, without_workers
     (axes,) = api.figures("out")["probes-reviews-csv"].axes
     assert [label.get_text() for label in axes.get_yticklabels()] == ["mean + logistic", "dan"]
     assert len(axes.lines) == 1 + 2 + 1
+
+    # Its version is recorded, and outlasts a later scoring without it.
+    api.run(study("reviews.csv:dan", "questions.txt"), "out")
+    for run in load_results([Path("out")]).runs:
+        assert run.record.versions["torch"].startswith(f"{torch.__version__} on ")
 
 
 def test_the_report_has_the_baselines_and_keeps_labels_as_text(study, folder):

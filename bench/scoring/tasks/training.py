@@ -34,7 +34,7 @@ def train_and_predict(
 ) -> NDArray[np.int16]:
     """`vectors` has a row for each of the task's words: zeros where the word is unknown."""
     generator = np.random.default_rng(seed)
-    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    device = _device()
     table, rows = _word_table(vectors, texts.tokens(task.train), generator)
     batches = Batches(rows[texts.ids], texts.offsets, device)
     labels = torch.as_tensor(task.labels, dtype=torch.long, device=device)
@@ -62,6 +62,15 @@ def train_and_predict(
                 break
     model.load_state_dict(best_state)
     return predict(model, batches, task.test)
+
+
+def torch_version() -> str:
+    """With the kind of device, since each draws other random numbers from one seed."""
+    return f"{torch.__version__} on {_device().type}"
+
+
+def _device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
 class Batches:

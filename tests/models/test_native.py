@@ -83,6 +83,7 @@ def test_sharing_limited_to_one_pair_is_native(corpus, monkeypatch):
         ("threads", -1),
         ("seed", -1),
         ("sample", -0.1),
+        ("sample", 1),
         ("learning_rate", float("nan")),
         ("min_count", 601),
     ],

@@ -12,7 +12,6 @@ from bench.store.results import load_results
 
 RESULTS = Path(__file__).parents[1] / "results"
 PUBLISHED = sorted(path.parent for path in RESULTS.glob("*/study.json"))
-UNFINISHED = {"paper"}
 
 
 def holds(settings, point):
@@ -24,8 +23,7 @@ def holds(settings, point):
 @pytest.mark.parametrize("folder", PUBLISHED, ids=lambda folder: folder.name)
 def test_a_published_study_is_its_study_files(folder):
     study, results = load_study(folder / "study.toml")[0], load_results([folder])
-    states = {"done", "waiting"} if folder.name in UNFINISHED else {"done"}
-    assert set(api.status(folder).state.replace("running", "waiting")) == states
+    assert set(api.status(folder).state) == {"done"}
     assert list(results.sets) == [entry.path for entry in study.evalsets]
     assert (results.notes, results.analyses) == (study.notes, [study.analysis()])
     points, cells = training_points(study), [run.cell.settings for run in results.runs]

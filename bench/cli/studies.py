@@ -10,7 +10,7 @@ from bench.cli.options import LanguageOption, values_after
 from bench.cli.printing import output, print_table
 from bench.errors import KovecError
 from bench.models.protocol import Engine
-from bench.progress import duration, file_size, notice
+from bench.progress import counted, duration, file_size, notice
 
 if TYPE_CHECKING:
     from bench.grid.preview import Preview
@@ -129,8 +129,9 @@ def _print_preview(preview: "Preview") -> None:
     print_table(header, rows, set(header) - {"model", "engine", "sources", "state"})
     states = list(cells.get("state", []))
     print(
-        f"\n{len(cells)} cells: {states.count('done')} done, {states.count('score')} only to "
-        f"score, {states.count('train')} to train. Expect about {duration(preview.seconds)}, "
+        f"\n{counted(len(cells), 'cell')}: {states.count('done')} done, "
+        f"{states.count('score')} only to score, {states.count('train')} to train. "
+        f"Expect about {duration(preview.seconds)}, "
         f"{file_size(preview.memory)} of memory and {file_size(preview.disk)} of disk."
     )
     for note in preview.notes:

@@ -16,7 +16,7 @@ from bench.grid.plan import Plan
 from bench.grid.scheduler import Capacity, Place, schedule, this_machine
 from bench.grid.share import EVERYTHING, Share
 from bench.locations import cache_folder
-from bench.progress import duration, file_size, notice, progress_bar
+from bench.progress import counted, duration, file_size, notice, progress_bar
 from bench.scoring.tasks.texts import TextRecipe
 from bench.store.folder import OutputFolder
 from bench.store.records import Cell
@@ -81,9 +81,9 @@ def run_plan(
     to_train = list(training.values())
     cells, waiting = (sum(not job.cell.baseline_of for job in some) for some in (jobs, to_do))
     notice(
-        f"{cells} cells: {cells - waiting} done already, {len(to_train)} to train, "
+        f"{counted(cells, 'cell')}: {cells - waiting} done already, {len(to_train)} to train, "
         f"{waiting - len(to_train)} only to score"
-        + f"; {len(to_do) - waiting} baselines to compute"
+        + f"; {counted(len(to_do) - waiting, 'baseline')} to compute"
         * (len(to_do) > waiting)
     )
     with _place(scheduler if to_do else None, out) as place:
@@ -127,7 +127,8 @@ def _run_jobs(jobs: list[Job], place: Place, labels: dict[str, str]) -> dict[str
             if time.monotonic() - looked > 0.5:
                 looked = time.monotonic()
                 partly = sum(job.cost.seconds * job.out.progress(job.cell.run) for job in running)
-                advance((finished + partly) / total, f"{ended.total()} of {len(jobs)} cells")
+                count = f"{ended.total()} of {counted(len(jobs), 'cell')}"
+                advance((finished + partly) / total, count)
 
         for job, attempt in schedule(jobs, place, watch):
             finished += job.cost.seconds

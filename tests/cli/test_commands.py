@@ -93,7 +93,7 @@ def test_from_a_dry_run_to_a_pruned_cache(kovec, tmp_path, monkeypatch):
     write_study(tmp_path, grid="")
     (tmp_path / "more.txt").write_text("가강 나산", "utf-8")
     assert "3,602" in kovec("prepare study.toml --source text.txt more.txt")[1]
-    assert "1 to train" in kovec("run study.toml --dry-run")[1]
+    assert "1 cell: 0 done, 0 only to score, 1 to train" in kovec("run study.toml --dry-run")[1]
     assert kovec("run study.toml")[0] == 0
     assert "1 done, 0 running, 0 failed, 0 waiting" in kovec("status out/study")[1]
     assert kovec("export out/study v.bin")[0] == 0

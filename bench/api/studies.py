@@ -17,7 +17,7 @@ from bench.grid.share import Share
 from bench.grid.study import Study
 from bench.grid.study_file import TEMPLATE, load_study
 from bench.models.protocol import Engine
-from bench.progress import notice
+from bench.progress import counted, notice
 from bench.report.write import write_report
 from bench.store.folder import OutputFolder
 from bench.store.results import Results, load_results
@@ -61,8 +61,8 @@ def run(
     on_report(results, folder.path)
     if failures:
         causes = "; ".join(dict.fromkeys(failures.values()))
-        failed = f"{len(failures)} of {len(plan.cells) + len(plan.baselines)} cells failed"
-        raise CellsFailed(f"{failed} ({causes}). Run again to retry them")
+        cells = counted(len(plan.cells) + len(plan.baselines), "cell")
+        raise CellsFailed(f"{len(failures)} of {cells} failed ({causes}). Run again to retry them")
     return score_frame(results)
 
 

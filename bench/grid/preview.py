@@ -22,6 +22,7 @@ from bench.grid.run import make_jobs, refusal, trainings
 from bench.grid.scheduler import local_capacity
 from bench.grid.share import Share
 from bench.grid.study import Study
+from bench.progress import counted
 from bench.scoring.evalset import EvalSet
 from bench.scoring.sets import listed_sets, without_probe
 from bench.store.folder import OutputFolder
@@ -78,7 +79,7 @@ def preview(study: Study, base: Path, out: OutputFolder, share: Share) -> Previe
     ]
     scoring = [job for job in jobs if not job.is_done() and job.cell.run not in to_train]
     if baselines := sum(bool(job.cell.baseline_of) for job in scoring):
-        notes.append(f"The time includes {baselines} baselines of the tasks.")
+        notes.append(f"The time includes {counted(baselines, 'baseline')} of the tasks.")
     summed = _summed(rows, study, notes, [job.seconds_to_score(job.sets) for job in scoring])
     summed.refusal = refusal(list(to_train.values()), plan.cells, local_capacity())
     return summed

@@ -43,6 +43,6 @@ from .evaluations.metrics import Metric as Metric
 from .evaluations.outcome import Outcome as Outcome
 from .models.base import Cost as Cost
 from .models.base import Model as Model
-from .models.base import WordModel as WordModel
+from .models.word_model import WordModel as WordModel
 from .running.runner import Runner as Runner
 from .study.opening import load as load

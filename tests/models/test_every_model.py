@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from kovec.encoders.embedding import dense, unit_rows
-from kovec.models.base import MODELS, WordModel
+from kovec.models.base import MODELS
+from kovec.models.word_model import WordModel
 from tests.models.corpora import corpus_from_text, train_model
 
 # No two words share a syllable, so their spelling gives no topic away.

@@ -96,6 +96,19 @@ class Encoder(ABC):
         """Every word that it knows."""
         raise Unsupported("this needs a vocabulary to search, and the model has none")
 
+    @property
+    def pretrained(self) -> list[str]:
+        """The pretrained models that it owes something to, each as NAME@REVISION."""
+        return []
+
+    @property
+    def size_bytes(self) -> int | None:
+        """Of its weights, where that is known."""
+        try:
+            return sum(array.nbytes for array in self.state().arrays.values())
+        except Unsupported:
+            return None
+
     def look_up(self, items: Sequence[Sequence[str]]) -> FoundWords:
         """The words of a test set's items. Here each is encoded alone, as a text."""
         words = sorted({word for item in items for word in item})

@@ -6,7 +6,8 @@ from pydantic import Field
 from scipy import sparse
 
 from kovec.corpus.encoded import EncodedCorpus
-from kovec.models.base import CorpusSize, Cost, Sample, Window, WordModel, Workspace
+from kovec.models.base import CorpusSize, Cost, Sample, Window, Workspace
+from kovec.models.word_model import WordModel
 
 DistanceWeight = Literal["none", "linear", "harmonic"]
 

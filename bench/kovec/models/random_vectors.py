@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kovec.corpus.encoded import EncodedCorpus
-from kovec.models.base import CorpusSize, Cost, Seed, VectorSize, WordModel, Workspace, matrix_bytes
+from kovec.models.base import CorpusSize, Cost, Seed, VectorSize, Workspace, matrix_bytes
+from kovec.models.word_model import WordModel
 
 
 class RandomVectors(WordModel):

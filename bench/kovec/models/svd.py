@@ -19,11 +19,11 @@ from kovec.models.base import (
     Cost,
     Stopwatch,
     VectorSize,
-    WordModel,
     Workspace,
     matrix_bytes,
 )
 from kovec.models.counts import Ppmi
+from kovec.models.word_model import WordModel
 
 Exponent = Annotated[float, Field(ge=0, le=1, description="power of the singular values")]
 

@@ -17,10 +17,10 @@ from kovec.models.base import (
     Threads,
     VectorSize,
     Window,
-    WordModel,
     Workspace,
     matrix_bytes,
 )
+from kovec.models.word_model import WordModel
 
 Objective = Literal["skipgram", "cbow"]
 Engine = Literal["gensim", "native", "native-shared"]

@@ -69,6 +69,12 @@ class RunRecord(Stored):
     vectors: str
     # The keys of the sets that have outcomes.
     scored: list[str]
+    # Of the encoder as it was scored. The speed is on the texts of a set, and on one core.
+    dimensions: int | None = None
+    model_bytes: int | None = None
+    texts_per_second: float | None = None
+    # What `Encoder.pretrained` gave.
+    pretrained: list[str] = []
 
 
 class Failure(Stored):

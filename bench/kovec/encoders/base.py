@@ -91,6 +91,18 @@ class Encoder(ABC):
             return self.encode(["가"])[:0]
         return _checked_rows(self.embed(given), given)
 
+    def encode_queries(self, texts: str | Iterable[str]) -> NDArray[np.float32]:
+        """As `encode`, for texts that search. Some models put a prompt before those."""
+        return self.encode(texts)
+
+    def encode_passages(self, texts: str | Iterable[str]) -> NDArray[np.float32]:
+        """As `encode`, for texts that are searched."""
+        return self.encode(texts)
+
+    def notes_on(self, texts: Sequence[str]) -> list[str]:
+        """What must stand beside a score that rests on these texts, such as that some were cut."""
+        return []
+
     @property
     def vocabulary(self) -> Embedding:
         """Every word that it knows."""

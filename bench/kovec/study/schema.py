@@ -27,7 +27,7 @@ from kovec.encoders.files.reading import VectorFormat
 from kovec.encoders.lookup import Lookup
 from kovec.errors import did_you_mean
 from kovec.evaluations.loading import OWN_SETS, SetEntry, Text
-from kovec.models.base import MODELS, Seed, Threads
+from kovec.models.base import FOLLOWED, INPUTS, MODELS, Seed, Threads
 
 T = TypeVar("T")
 
@@ -82,6 +82,8 @@ def _validator(model: str, setting: str) -> TypeAdapter[Any]:
 
 def accepted(model: str, setting: str, values: list[Any]) -> list[Any]:
     """The values as the model holds them, without the choices that only other models have."""
+    if setting in MODELS[model].input_settings():  # study/inputs.py checks these.
+        return values
     kept = []
     for value in values:
         try:
@@ -94,6 +96,12 @@ def accepted(model: str, setting: str, values: list[Any]) -> list[Any]:
 
 def owners(setting: str) -> list[str]:
     return [name for name, model in MODELS.items() if setting in model.model_fields]
+
+
+def _reached(setting: str, models: list[str]) -> list[str]:
+    """A model passes some settings on to its inputs, which may be of any model."""
+    passed_on = setting in FOLLOWED and any(MODELS[name].input_settings() for name in models)
+    return list(MODELS) if passed_on else models
 
 
 def _check_values(setting: str, values: list[Any], models: list[str]) -> None:
@@ -133,8 +141,15 @@ class GridAxes(_Block):
     @classmethod
     def _values_suit_the_models(cls, values: Any, info: ValidationInfo) -> Any:
         if values and info.field_name not in GridAxes.model_fields:
-            _check_values(str(info.field_name), values, info.data.get("model", []))
+            name = str(info.field_name)
+            _check_values(name, values, _reached(name, info.data.get("model", [])))
         return values
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _a_list_of_inputs_is_one_value(cls, given: Any, info: ValidationInfo) -> Any:
+        kinds = (model.input_settings().get(str(info.field_name)) for model in MODELS.values())
+        return _lists_of_sources(given) if INPUTS in kinds and given is not None else given
 
     @model_validator(mode="after")
     def _every_setting_has_a_model(self) -> Self:
@@ -143,7 +158,7 @@ class GridAxes(_Block):
             raise ValueError("give min_count or vocab_size, not both")
         for name in axes:
             having = owners("min_count" if name == "vocab_size" else name)
-            if not set(having) & set(self.model):
+            if not set(having) & set(_reached(name, self.model)):
                 raise ValueError(
                     f"{name} does not apply to {' or '.join(self.model)}, only to "
                     + ", ".join(having)

@@ -58,6 +58,9 @@ def tokenize(
     ] = "mecab-ko",
     unit: Unit = "sentence",
     hangul_only: Annotated[bool, Option(help="Drop digits, foreign words and marks.")] = True,
+    keep_latin: Annotated[
+        bool, Option("--keep-latin", help="Keep words such as CCTV, 5G and COVID-19.")
+    ] = False,
     dictionary: Annotated[Path | None, Option(help="A compiled MeCab dictionary.")] = None,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -72,6 +75,7 @@ def tokenize(
             tokenizer=tokenizer,
             unit=unit,
             hangul_only=hangul_only,
+            keep_latin=keep_latin,
             dictionary=dictionary,
         ):
             print(" ".join(sentence))

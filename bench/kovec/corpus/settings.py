@@ -19,7 +19,7 @@ TokenForm = Literal["lemma", "surface", "content", "eojeol"]
 Unit = Literal["sentence", "paragraph"]
 
 # The settings that decide the tokens of a text that is to be encoded.
-OF_TOKENS = ("tokenizer", "tokens", "dictionary")
+OF_TOKENS = ("tokenizer", "tokens", "dictionary", "keep_latin")
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class CorpusSettings:
     # A table's column, or a dotted path into JSON or Parquet.
     text_field: str = "auto"
     encoding: str = "utf-8"
+    # Words such as CCTV, 5G and COVID-19 are tokens, whatever `hangul_only` says.
+    keep_latin: bool = False
 
     def __post_init__(self) -> None:
         codec(self.encoding)
@@ -59,6 +61,11 @@ class CorpusSettings:
         """As JSON can hold them."""
         values = {name: getattr(self, name) for name in OF_TOKENS}
         return values | {"dictionary": self.dictionary and str(self.dictionary.absolute())}
+
+    @staticmethod
+    def restored(of_tokens: dict[str, Any]) -> "CorpusSettings":
+        folder = of_tokens["dictionary"]
+        return CorpusSettings(**of_tokens | {"dictionary": folder and Path(folder)})
 
     def for_texts(self) -> "CorpusSettings":
         """For texts that are to be encoded. No token is dropped, since any may have a vector."""

@@ -10,11 +10,11 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
-from kovec.corpus.settings import CorpusSettings, TokenForm
+from kovec.corpus.settings import CorpusSettings
 from kovec.corpus.tokenizers.conjugation import JAMO, checked
 from kovec.corpus.tokenizers.lemmas import NOTHING, in_context, needs_context, spell
 from kovec.corpus.tokenizers.morphemes import AnalysedPiece, Analyser, Morpheme, Role
-from kovec.corpus.tokenizers.tokenizer import Numbering, Tokenizer, Tokens
+from kovec.corpus.tokenizers.tokenizer import Numbering, Tokenizer, Tokens, kept_letters
 from kovec.text import HANGUL
 
 # MeCab takes a gigabyte for a line of a million characters.
@@ -25,8 +25,9 @@ _CACHED_CONTEXTS = 50_000
 _IN_CONTEXT = b"\xff" * 4
 
 _HANGUL_TOKEN = re.compile(f"[{HANGUL}]+")
-_HANGUL_WORDS = re.compile(f"[{HANGUL}{''.join(map(chr, JAMO))} ]+")
+_JAMO = "".join(map(chr, JAMO))
 _GLOSS = re.compile(rf"\([^(){HANGUL}]*\)")
+_GLOSS_AND_PARTICLE = re.compile(rf"({_GLOSS.pattern})([{HANGUL}]*)")
 _QUOTES = re.compile("[\"'“”‘’《》〈〉「」『』<>]")
 _WORD = re.compile(r"\w+")
 _WORD_OR_MARK = re.compile(r"\w+|\S")
@@ -35,18 +36,22 @@ _WORD_OR_MARK = re.compile(r"\w+|\S")
 class Eojeols:
     """Words as spaces and punctuation part them."""
 
-    def __init__(self, hangul_only: bool) -> None:
-        self._hangul_only = hangul_only
+    def __init__(self, settings: CorpusSettings) -> None:
+        self._hangul_only, self._keep_latin = settings.hangul_only, settings.keep_latin
+        self._kept = re.compile(f"[{kept_letters(settings)}]+")
 
     def __call__(self, sentences: Sequence[str]) -> Tokens:
         return Tokens.of(map(self._words, sentences))
 
     def _words(self, sentence: str) -> list[str]:
+        # A gloss or a quotation mark stands between a word and its particle: 서울(Seoul)은.
+        if self._keep_latin:
+            sentence = _GLOSS_AND_PARTICLE.sub(r"\2 \1", _QUOTES.sub("", sentence))
+        elif self._hangul_only:
+            sentence = _QUOTES.sub("", _GLOSS.sub("", sentence))
         if not self._hangul_only:
             return _WORD_OR_MARK.findall(sentence)
-        # A gloss or a quotation mark stands between a word and its particle: 서울(Seoul)은.
-        words = _WORD.findall(_QUOTES.sub("", _GLOSS.sub("", sentence)))
-        return [word for word in words if _HANGUL_TOKEN.fullmatch(word)]
+        return list(filter(self._kept.fullmatch, _WORD.findall(sentence)))
 
 
 class Morphemes(dict[Any, bytes]):
@@ -55,10 +60,11 @@ class Morphemes(dict[Any, bytes]):
     They are held as the bytes of their numbers, so that a sentence is one join.
     """
 
-    def __init__(self, analyser: Analyser[Any], form: TokenForm, hangul_only: bool) -> None:
+    def __init__(self, analyser: Analyser[Any], settings: CorpusSettings) -> None:
         self._analyser = analyser
-        self._form = form
-        self._hangul_only = hangul_only
+        self._form = form = settings.tokens
+        self._hangul_only = settings.hangul_only
+        self._kept = re.compile(f"[{kept_letters(settings)}{_JAMO} ]+")
         self._dropped = (Role.GRAMMATICAL, Role.COPULA) if form == "content" else ()
         self._numbering = Numbering()
         self._read = lru_cache(_CACHED_CONTEXTS)(self._read_checked)
@@ -125,7 +131,7 @@ class Morphemes(dict[Any, bytes]):
         return self._numbering.packed(tokens.split())
 
     def _keeps(self, form: str) -> bool:
-        return not self._hangul_only or bool(_HANGUL_WORDS.fullmatch(form))
+        return not self._hangul_only or bool(self._kept.fullmatch(form))
 
 
 class MorphemeTokenizer(Tokenizer):
@@ -133,9 +139,9 @@ class MorphemeTokenizer(Tokenizer):
 
     def __init__(self, settings: CorpusSettings) -> None:
         super().__init__(settings)
-        self._form: Eojeols | Morphemes = Eojeols(settings.hangul_only)
+        self._form: Eojeols | Morphemes = Eojeols(settings)
         if settings.tokens != "eojeol":
-            self._form = Morphemes(self.analyser(), settings.tokens, settings.hangul_only)
+            self._form = Morphemes(self.analyser(), settings)
 
     @abstractmethod
     def analyser(self) -> Analyser[Any]: ...

@@ -2,15 +2,17 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kovec.corpus.settings import TOKENIZERS, CorpusSettings
+from kovec.corpus.tokenizers.latin import LATIN, StandIns
 from kovec.errors import KovecError
 from kovec.keys import make_key
 from kovec.text import HANGUL
@@ -20,7 +22,6 @@ STAGE_VERSION = 3
 
 # Hangul belongs to an address only in its path; right after the host it is a particle.
 _URL = re.compile(r"(?:https?|ftp)://[A-Za-z0-9.:@_-]+(?:[/?#][^\s<>\"')\]]*)?")
-_ANY_HANGUL = re.compile(f"[{HANGUL}]")
 # A stop ends a sentence after Hangul or a closing mark, so not in "3.5", "J. K." or "2020. 1. 1.".
 # A quotation that a particle takes up ("좋다." 라고) goes on. "다.그리고" lacks only its space.
 _END = re.compile(
@@ -51,6 +52,11 @@ class Tokens(NamedTuple):
     def of(cls, sentences: Iterable[list[str]]) -> "Tokens":
         numbering = Numbering()
         return numbering.tokens(list(map(numbering.packed, sentences)))
+
+    def respelled(self, spell: Callable[[str], str]) -> "Tokens":
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        new = np.fromiter(map(numbers.__getitem__, map(spell, self.words)), np.int32)
+        return Tokens(list(numbers), new[self.ids], self.lengths)
 
     def lists(self) -> list[list[str]]:
         words = map(self.words.__getitem__, self.ids.tolist())
@@ -89,9 +95,12 @@ class Tokenizer(ABC):
     # Raise it when a change gives other tokens from the same text.
     version: ClassVar[int] = 1
     takes_dictionary: ClassVar[bool] = False
+    # Whether `keep_latin` has to hide 5G and COVID-19 from it.
+    cuts_latin: ClassVar[bool] = True
 
     def __init__(self, settings: CorpusSettings) -> None:
         self.settings = settings
+        self._any_letter = re.compile(f"[{kept_letters(settings)}]")
 
     @classmethod
     def identify(cls, settings: CorpusSettings) -> dict[str, str]:
@@ -108,7 +117,7 @@ class Tokenizer(ABC):
     def number_paragraphs(self, paragraphs: Sequence[str]) -> tuple[Tokens, NDArray[np.int64]]:
         """The tokens of normalised paragraphs' sentences, none empty, and each one's paragraph."""
         parted = list(map(self.part, paragraphs))
-        tokens = self.number_sentences(list(chain.from_iterable(parted)))
+        tokens = self._with_whole_words(list(chain.from_iterable(parted)))
         owners = np.arange(len(parted)).repeat(list(map(len, parted)))
         filled = tokens.lengths > 0
         return tokens._replace(lengths=tokens.lengths[filled]), owners[filled]
@@ -124,21 +133,32 @@ class Tokenizer(ABC):
 
     def part(self, paragraph: str) -> list[str]:
         """Its sentences."""
-        if self.settings.hangul_only and "://" in paragraph:
-            paragraph = _URL.sub("URL", paragraph)
+        if "://" in paragraph and (self.settings.hangul_only or self.settings.keep_latin):
+            # What stands in for an address is dropped in its turn, and its particle is not.
+            paragraph = _URL.sub("0" if self.settings.keep_latin else "URL", paragraph)
         return list(filter(None, split_sentences(paragraph)))
 
     def tokens(self, text: str) -> list[str]:
         return self.number_texts([text]).lists()[0]
 
+    def _with_whole_words(self, sentences: list[str]) -> Tokens:
+        if not (self.settings.keep_latin and self.cuts_latin):
+            return self.number_sentences(sentences)
+        stand_ins = StandIns()
+        tokens = self.number_sentences(list(map(stand_ins.hide, sentences)))
+        return tokens.respelled(stand_ins.reveal)
+
     def _kept_tokens(self, sentence: str) -> list[str]:
         """A space would break any file of words, so a token's parts are joined by underscores."""
         tokens = filter(None, ("_".join(token.split()) for token in self.split(sentence)))
-        return list(filter(_ANY_HANGUL.search, tokens) if self.settings.hangul_only else tokens)
+        kept = filter(self._any_letter.search, tokens) if self.settings.hangul_only else tokens
+        return list(kept)
 
 
 class Pretokenized(Tokenizer):
     """A line is a sentence, and nothing is dropped."""
+
+    cuts_latin = False
 
     def split(self, sentence: str) -> list[str]:
         return sentence.split()
@@ -148,6 +168,11 @@ class Pretokenized(Tokenizer):
 
     def number_sentences(self, sentences: Sequence[str]) -> Tokens:
         return Tokens.of(map(self.split, sentences))
+
+
+def kept_letters(settings: CorpusSettings) -> str:
+    """What `hangul_only` keeps, for a pattern's character class."""
+    return HANGUL + LATIN if settings.keep_latin else HANGUL
 
 
 def tokenizer_key(settings: CorpusSettings) -> str:

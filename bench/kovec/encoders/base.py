@@ -85,11 +85,7 @@ class Encoder(ABC):
 
     def encode(self, texts: str | Iterable[str]) -> NDArray[np.float32]:
         """A row for each text, in 32 bits. One string alone gives one vector."""
-        if isinstance(texts, str):
-            return self.encode([texts])[0]
-        if not (given := checked_texts(texts)):
-            return self.encode(["가"])[:0]
-        return _checked_rows(self.embed(given), given)
+        return encoded(self.embed, texts)
 
     def encode_queries(self, texts: str | Iterable[str]) -> NDArray[np.float32]:
         """As `encode`, for texts that search. Some models put a prompt before those."""
@@ -100,7 +96,7 @@ class Encoder(ABC):
         return self.encode(texts)
 
     def notes_on(self, texts: Sequence[str]) -> list[str]:
-        """What must stand beside a score that rests on these texts, such as that some were cut."""
+        """What must stand beside a score on these texts, once it has encoded them."""
         return []
 
     @property
@@ -112,6 +108,11 @@ class Encoder(ABC):
     def pretrained(self) -> list[str]:
         """The pretrained models that it owes something to, each as NAME@REVISION."""
         return []
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """What was measured of it in training, such as a perplexity. A run's record keeps them."""
+        return {}
 
     @property
     def size_bytes(self) -> int | None:
@@ -160,6 +161,15 @@ class FunctionEncoder(Encoder):
 
 
 ENCODERS: Registry[type[Encoder]] = Registry("encoder")
+
+
+def encoded(embed: Callable[[list[str]], Any], texts: str | Iterable[str]) -> NDArray[np.float32]:
+    """What `embed` gives, with the texts and the rows checked."""
+    if isinstance(texts, str):
+        return encoded(embed, [texts])[0]
+    if not (given := checked_texts(texts)):
+        return encoded(embed, ["가"])[:0]
+    return _checked_rows(embed(given), given)
 
 
 def _checked_rows(rows: Any, texts: list[str]) -> NDArray[np.float32]:

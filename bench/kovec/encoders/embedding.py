@@ -10,11 +10,14 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from kovec.encoders.frequencies import guessed_shares
 from kovec.encoders.subwords import NgramScheme, NgramUnit, Subwords
 from kovec.errors import KovecError
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
+
+    from kovec.encoders.pooling import Pooler
 
 # A row for each word. SciPy imports `sparse` on its first use, which dense vectors never make.
 Vectors: TypeAlias = Union[NDArray[np.float32], "scipy.sparse.csr_array"]
@@ -25,6 +28,8 @@ class Embedding:
     words: list[str]
     vectors: Vectors
     subwords: Subwords | None = None
+    # How often each word stood in the corpus. Files of vectors do not tell.
+    counts: NDArray[np.int64] | None = None
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -39,6 +44,18 @@ class Embedding:
     def lengths(self) -> NDArray[np.float32]:
         return row_lengths(self.vectors)
 
+    @cached_property
+    def shares(self) -> NDArray[np.float64]:
+        """Each word's share of the tokens of running text."""
+        if self.counts is None:
+            return guessed_shares(self.words, self.index)
+        return self.counts / max(self.counts.sum(), 1)
+
+    @cached_property
+    def poolers(self) -> "dict[str, Pooler]":
+        """Those fitted so far. Kept here, none outlives the vectors that it fits."""
+        return {}
+
     @property
     def is_sparse(self) -> bool:
         return not isinstance(self.vectors, np.ndarray)
@@ -47,6 +64,12 @@ class Embedding:
         """A vector of zeros has no direction, so its word counts as unknown."""
         row = self.index.get(word)
         return row if row is not None and self.lengths[row] > 0 else None
+
+    def first(self, words: int | None) -> "Embedding":
+        if words is None or words >= len(self.words):
+            return self
+        counts = None if self.counts is None else self.counts[:words]
+        return Embedding(self.words[:words], self.vectors[:words], self.subwords, counts)
 
     @classmethod
     def of(cls, keyed: "KeyedVectors", subwords: bool = True) -> "Embedding":

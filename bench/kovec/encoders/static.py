@@ -1,10 +1,9 @@
 """Word vectors with the tokenizer that made their words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Self
+from typing import Any, Self, get_args
 
 import numpy as np
 import scipy
@@ -14,8 +13,10 @@ from kovec.corpus.settings import TOKENIZERS, CorpusSettings, TokenForm
 from kovec.corpus.tokenizers.forms import MorphemeTokenizer
 from kovec.corpus.tokenizers.tokenizer import identify_tokenizer, shared_tokenizer
 from kovec.encoders.base import UNKNOWN, Encoder, FoundWords, State, TextVectors
-from kovec.encoders.embedding import Embedding, dense
+from kovec.encoders.embedding import Embedding, Vectors
 from kovec.encoders.lookup import Lookup, look_up, spelling_note, usual_lookup
+from kovec.encoders.pooling import USUAL_POOLING, Pooler, Pooling
+from kovec.encoders.postprocessing import post_process
 from kovec.encoders.saved import CONFIG_FILE
 from kovec.encoders.subwords import NgramScheme, Subwords
 from kovec.encoders.tokenized import TokenizedTexts, TokenVectors
@@ -33,7 +34,7 @@ _KNOWN_IF_TOKENIZED = 0.9
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StaticEncoder(Encoder):
-    """A text's vector is the mean of its known tokens' vectors, or zeros if it has none."""
+    """A text's vector is pooled from those of its tokens. An empty text gives zeros."""
 
     embedding: Embedding
     # How the vectors' text was tokenized. Left out, the form is judged from their words.
@@ -41,6 +42,13 @@ class StaticEncoder(Encoder):
     lookup: Lookup | None = None
     # What `identify_tokenizer` gave at training, where that was with a dictionary of the user's.
     own_dictionary: dict[str, str] = field(default_factory=dict)
+    pooling: Pooling = USUAL_POOLING
+    # The pretrained models that the vectors were made from.
+    owes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.pooling not in (known := get_args(Pooling)):
+            raise KovecError(f"pooling: {self.pooling!r} is none of {', '.join(known)}")
 
     def __repr__(self) -> str:
         words, size = self.embedding.vectors.shape
@@ -50,13 +58,28 @@ class StaticEncoder(Encoder):
     def vocabulary(self) -> Embedding:
         return self.embedding
 
+    @property
+    def pretrained(self) -> list[str]:
+        return list(self.owes)
+
+    def configured(self, settings: Mapping[str, Any]) -> Self:
+        """With the lookup, the pooling and the post-processing that these settings name, if any."""
+        chosen = {name: settings[name] for name in ("lookup", "pooling") if settings.get(name)}
+        top, size = settings.get("remove_top") or 0, settings.get("reduce_to") or 0
+        if settings.get("centre") or top or size:
+            chosen["embedding"] = post_process(self.embedding, top, size)
+        return replace(self, **chosen)
+
     def embed(self, texts: list[str]) -> NDArray[np.float32]:
-        tokenized = TokenizedTexts.of(list(map(normalise, texts)), self._text_settings)
-        vocabulary = self._plain
-        if not issubclass(TOKENIZERS[self._text_settings.tokenizer], MorphemeTokenizer):
-            # Any tags or jamo in the vocabulary are in this tokenizer's tokens too.
-            vocabulary = vocabulary._replace(embedding=self.embedding)
-        return dense(self._of_tokens(tokenized.sorted(), vocabulary).means())
+        tokenized = TokenizedTexts.of(list(map(normalise, texts)), self._text_settings).sorted()
+        terms = self._terms(tokenized.words, self._text_vocabulary)[0]
+        return self._pooler.pool(tokenized, terms)
+
+    def tokens_of(self, texts: Sequence[str]) -> TokenVectors:
+        """As `encode` finds them. `token_vectors` is for a test set, whose tokens are cached."""
+        tokenized = TokenizedTexts.of(list(map(normalise, texts)), self._text_settings).sorted()
+        vectors, known, _ = self._found(tokenized.words, self._text_vocabulary)
+        return TokenVectors(tokenized, vectors, known, self._policy)
 
     def look_up(self, items: Sequence[Sequence[str]]) -> FoundWords:
         words = {word for item in items for word in item}
@@ -67,20 +90,18 @@ class StaticEncoder(Encoder):
         return replace(found, notes=[*filter(None, [mismatch]), *found.notes, *notes])
 
     def text_vectors(self, texts: Sequence[str]) -> TextVectors:
-        tokens = self.token_vectors(texts)
-        return TextVectors(tokens.means(), tokens)
+        tokenized, vocabulary, notes = self._of_set(texts)
+        tokenized = tokenized.sorted()
+        terms, vectors, known = self._terms(tokenized.words, vocabulary)
+        if self.embedding.counts is None and self.pooling in ("whitened", "sif"):
+            notes.append("pooling: these vectors have no counts, so Zipf's law stood in for them")
+        tokens = TokenVectors(tokenized, vectors, known, self._policy, notes, place=self._place)
+        return TextVectors(self._pooler.pool(tokenized, terms), tokens)
 
     def token_vectors(self, texts: Sequence[str]) -> TokenVectors:
-        settings, remarks = self._settings_for(texts)
-        tokenized = TokenizedTexts.cached(texts, settings)
-        vocabulary = self._vocabulary_for(tokenized.words)
-        tokens, notes = self._of_tokens(tokenized, vocabulary), vocabulary.notes + remarks
-        if not self.embedding.is_sparse:
-            return replace(tokens, notes=notes)
-        shape = (tokens.vectors.shape[1], PROJECTED_SIZE)
-        directions = np.random.default_rng(0).standard_normal(shape, np.float32)
-        note = f"sparse vectors: they were projected at random to {PROJECTED_SIZE} dimensions"
-        return replace(tokens, vectors=tokens.vectors @ directions, notes=[note, *notes])
+        tokenized, vocabulary, notes = self._of_set(texts)
+        vectors, known, _ = self._found(tokenized.words, vocabulary)
+        return TokenVectors(tokenized, vectors, known, self._policy, notes)
 
     def state(self) -> State:
         vectors, subwords = self.embedding.vectors, self.embedding.subwords
@@ -89,15 +110,21 @@ class StaticEncoder(Encoder):
             arrays = {"data": vectors.data, "indices": vectors.indices, "indptr": vectors.indptr}
         if subwords:
             arrays |= {"buckets": subwords.buckets, "bucket_vectors": subwords.vectors}
+        if subwords and subwords.projection is not None:
+            arrays["bucket_projection"] = subwords.projection
+        if self.embedding.counts is not None:
+            arrays["counts"] = self.embedding.counts
         config = {
             "tokenizing": self.tokenizing and self.tokenizing.of_tokens(),
             "own_dictionary": self.own_dictionary,
             "lookup": self.lookup,
+            "pooling": self.pooling,
+            "owes": list(self.owes),
             "ngrams": subwords and asdict(subwords.scheme),
             "size": vectors.shape[1],
             "words": self.embedding.words,
         }
-        return State(config, arrays)
+        return State(config, arrays | self._pooler.arrays())
 
     @classmethod
     def restore(cls, state: State) -> Self:
@@ -109,12 +136,15 @@ class StaticEncoder(Encoder):
         if len(words) != vectors.shape[0]:
             raise ValueError(f"it has {len(words):,} words for {vectors.shape[0]:,} vectors")
         if scheme := config["ngrams"]:
-            subwords = Subwords(NgramScheme(**scheme), arrays["buckets"], arrays["bucket_vectors"])
+            table = NgramScheme(**scheme), arrays["buckets"], arrays["bucket_vectors"]
+            subwords = Subwords(*table, projection=arrays.get("bucket_projection"))
         if settings := config["tokenizing"]:
-            folder = settings["dictionary"]
-            tokenizing = CorpusSettings(**settings | {"dictionary": folder and Path(folder)})
-        embedding = Embedding(words, vectors, subwords)
-        return cls(embedding, tokenizing, config["lookup"], config["own_dictionary"])
+            tokenizing = CorpusSettings.restored(settings)
+        embedding = Embedding(words, vectors, subwords, arrays.get("counts"))
+        # A model that names no pooling was saved when the mean was the only one.
+        pooling, owes = config.get("pooling", "mean"), tuple(config.get("owes", ()))
+        embedding.poolers[pooling] = Pooler.restore(pooling, arrays)
+        return cls(embedding, tokenizing, config["lookup"], config["own_dictionary"], pooling, owes)
 
     @classmethod
     def trained(cls, embedding: Embedding, corpus: CorpusSettings) -> Self:
@@ -151,18 +181,61 @@ class StaticEncoder(Encoder):
             )
         return settings
 
-    def _of_tokens(self, texts: TokenizedTexts, vocabulary: Vocabulary) -> TokenVectors:
-        found = look_up(vocabulary.embedding, texts.words, self._policy, vocabulary.form)
-        rows = np.array([found.rows[word] for word in texts.words], np.int64)
+    @cached_property
+    def _text_vocabulary(self) -> Vocabulary:
+        if issubclass(TOKENIZERS[self._text_settings.tokenizer], MorphemeTokenizer):
+            return self._plain
+        # Any tags or jamo in the vocabulary are in this tokenizer's tokens too.
+        return self._plain._replace(embedding=self.embedding)
+
+    @property
+    def _pooler(self) -> Pooler:
+        if self.pooling not in (fitted := self.embedding.poolers):
+            fitted[self.pooling] = Pooler.fit(self.pooling, self.embedding, self._densely)
+        return fitted[self.pooling]
+
+    @cached_property
+    def _directions(self) -> NDArray[np.float32]:
+        shape = (self.embedding.vectors.shape[1], PROJECTED_SIZE)
+        return np.random.default_rng(0).standard_normal(shape, np.float32)
+
+    def _densely(self, vectors: Vectors) -> NDArray[np.float32]:
+        return vectors if isinstance(vectors, np.ndarray) else vectors @ self._directions
+
+    def _place(self, vectors: Vectors) -> NDArray[np.float32]:
+        return self._pooler.place(self._densely(vectors))
+
+    def _found(
+        self, words: list[str], vocabulary: Vocabulary
+    ) -> tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.int64]]:
+        """Each word's vector or zeros, whether it has one, and its row."""
+        found = look_up(vocabulary.embedding, words, self._policy, vocabulary.form)
+        rows = np.fromiter(map(found.rows.__getitem__, words), np.int64)
         known = rows != UNKNOWN
-        if isinstance(of_known := found.vectors(rows[known]), np.ndarray):
-            vectors = np.zeros((len(rows), of_known.shape[1]), np.float32)
-            vectors[known] = of_known
-        else:
-            spread = scipy.sparse.eye_array(len(rows), dtype=np.float32, format="csr")[:, known]
-            vectors = spread @ of_known
-            vectors.sort_indices()  # Or the last digits of a sum would depend on SciPy's order.
-        return TokenVectors(texts, vectors, known, self._policy)
+        of_known = self._densely(found.vectors(rows[known]))
+        vectors = np.zeros((len(rows), of_known.shape[1]), np.float32)
+        vectors[known] = of_known
+        return vectors, known, rows
+
+    def _terms(
+        self, words: list[str], vocabulary: Vocabulary
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.bool_]]:
+        """What each word adds to a text, its own vector, and whether it has one."""
+        vectors, known, rows = self._found(words, vocabulary)
+        table = vocabulary.embedding.shares
+        # A word that the vocabulary lacks counts as its rarest.
+        shares, listed = np.full(len(words), table.min(initial=1)), known & (rows < len(table))
+        shares[listed] = table[rows[listed]]
+        return self._pooler.terms(words, vectors, known, shares), vectors, known
+
+    def _of_set(self, texts: Sequence[str]) -> tuple[TokenizedTexts, Vocabulary, list[str]]:
+        """A test set's tokens, where to look them up, and what to say of both."""
+        settings, remarks = self._settings_for(texts)
+        tokenized = TokenizedTexts.cached(texts, settings)
+        vocabulary = self._vocabulary_for(tokenized.words)
+        projected = f"sparse vectors: they were projected at random to {PROJECTED_SIZE} dimensions"
+        notes = [projected] * self.embedding.is_sparse + vocabulary.notes + remarks
+        return tokenized, vocabulary, notes
 
     def _vocabulary_for(self, words: Iterable[str]) -> Vocabulary:
         """The plain one, unless the set has the same tags or jamo as the vectors."""

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -40,6 +40,8 @@ class Subwords:
     vectors: NDArray[np.float32]
     # How each syllable was spelt in training, where that was in compatibility jamo.
     letters: dict[int, str] = field(default_factory=dict)
+    # From `vectors` to the space of the words, where those were changed after training.
+    projection: NDArray[np.float32] | None = None
 
     @classmethod
     def trained_by(
@@ -56,4 +58,16 @@ class Subwords:
         rows = np.searchsorted(self.buckets, wanted)
         known = rows < len(self.buckets)
         rows = rows[known][self.buckets[rows[known]] == wanted[known]]
-        return self.vectors[rows].sum(axis=0) / len(wanted) if len(rows) else None
+        if not len(rows):
+            return None
+        mean = self.vectors[rows].sum(axis=0) / len(wanted)
+        return mean if self.projection is None else mean @ self.projection
+
+    def projected(self, matrix: NDArray[np.floating]) -> Self:
+        """Composing `word` then gives `self.compose(word) @ matrix`. The table is not copied."""
+        whole = matrix if self.projection is None else self.projection @ matrix
+        return replace(self, projection=whole.astype(np.float32))
+
+    def table(self) -> NDArray[np.float32]:
+        """`vectors` in the space of the words."""
+        return self.vectors if self.projection is None else self.vectors @ self.projection

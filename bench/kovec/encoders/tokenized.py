@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import count
@@ -82,16 +82,15 @@ class TokenizedTexts:
 class TokenVectors:
     texts: TokenizedTexts
     # A row for each of the texts' words: zeros where it is not `known`.
-    vectors: Vectors
+    vectors: NDArray[np.float32]
     known: NDArray[np.bool_]
     # The policy that found them, and what must stand beside a score that rests on them.
     lookup: str = ""
     notes: list[str] = field(default_factory=list)
-
-    def means(self) -> Vectors:
-        counts = self.texts.counts
-        found = np.maximum(counts @ self.known.astype(np.float32), 1)
-        return counts @ self.vectors / found[:, None]
+    # From a model that reads the context: a row for each of `texts.ids`, in place of its word's.
+    in_context: NDArray[np.float16] | None = None
+    # Takes vectors of words to the space of the texts' vectors, where that is another.
+    place: Callable[[Vectors], Vectors] = lambda vectors: vectors
 
 
 def _tokenize(settings: CorpusSettings, texts: Sequence[str]) -> Tokens:

@@ -64,7 +64,8 @@ def plain_vocabulary(embedding: Embedding, tokens: TokenForm | None = None) -> V
     subwords = embedding.subwords
     if subwords and jamo:
         subwords = replace(subwords, letters=jamo.letters)
-    plain = Embedding(list(rows), vectors, subwords)
+    counts = None if embedding.counts is None else embedding.counts[list(rows.values())]
+    plain = Embedding(list(rows), vectors, subwords, counts)
     notes = ["tagged words: their tags were taken off"] * tagged
     notes += ["words in jamo: they were joined into syllables"] * bool(jamo)
     if merged:

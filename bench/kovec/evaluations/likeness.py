@@ -77,18 +77,16 @@ def word_likeness(encoder: Encoder, words: Sequence[str]) -> Likeness:
 
 
 def text_likeness(encoder: Encoder, texts: Sequence[str], words: Sequence[str]) -> Likeness:
-    queries, tokens = encoder.text_vectors(texts)
-    notes = tokens.notes if tokens else []
-    queries, lengths = unit_rows(queries)
-    del tokens  # They take as much memory as the rest.
     found, known, vectors = _word_vectors(encoder, words)
-    if vectors.shape[1] != queries.shape[1]:
-        # Its texts lie in another space, as those of sparse vectors do, so the words go there too.
-        vectors, own_lengths = unit_rows(encoder.text_vectors(words).vectors)
-        known &= own_lengths > 0
-        vectors = vectors[known]
+    queries, tokens = encoder.text_vectors(texts)
+    queries, lengths = unit_rows(queries)
+    answerable, notes = lengths > 0, []
+    if tokens:
+        vectors, notes = unit_rows(tokens.place(vectors))[0], tokens.notes
+        # Unknown tokens give a text a direction, but none that leads to a word.
+        answerable &= tokens.texts.counts @ tokens.known.astype(np.float32) > 0
     notes = list(dict.fromkeys([*found.notes, *notes]))
-    return Likeness(known, lengths > 0, _products(queries, vectors), found.lookup, notes)
+    return Likeness(known, answerable, _products(queries, vectors), found.lookup, notes)
 
 
 def _word_vectors(encoder: Encoder, words: Sequence[str]) -> tuple[FoundWords, Mask, Vectors]:

@@ -1,11 +1,12 @@
 """Sparse vectors with a dimension for each word: window counts, raw or as positive PMI."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 from scipy import sparse
 
 from kovec.corpus.encoded import EncodedCorpus
+from kovec.encoders.postprocessing import SPARSE_REFUSAL
 from kovec.models.base import CorpusSize, Cost, Sample, Window, Workspace
 from kovec.models.word_model import WordModel
 
@@ -18,6 +19,12 @@ class Cooccurrence(WordModel):
     window: Window = 5
     sample: Sample = 0.0
     distance_weight: DistanceWeight = "none"
+
+    @model_validator(mode="after")
+    def _stays_sparse(self) -> Self:
+        if (self.centre or self.remove_top or self.reduce_to) and not hasattr(self, "vector_size"):
+            raise ValueError(SPARSE_REFUSAL)
+        return self
 
     def pairs(self, corpus: CorpusSize) -> float:
         """How many distinct pairs of words share a window: a power law, fitted to Wikipedia."""

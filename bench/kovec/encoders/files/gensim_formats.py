@@ -38,7 +38,7 @@ def keyed_vectors(
     keyed.expandos["count"] = np.arange(len(words), 0, -1)
     if subwords:
         keyed.vectors_ngrams = np.zeros((scheme.buckets, size), np.float32)
-        keyed.vectors_ngrams[subwords.buckets] = subwords.vectors
+        keyed.vectors_ngrams[subwords.buckets] = subwords.table()
         keyed.recalc_char_ngram_buckets()
         # gensim saves a word's own row, and on loading averages it with the word's n-grams.
         keyed.vectors_vocab = np.empty(vectors.shape, np.float32)

@@ -1,0 +1,161 @@
+"""How the vectors of a text's tokens become one vector. See docs/encoding.md."""
+
+import hashlib
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kovec.encoders.embedding import Embedding, Vectors, row_lengths, unit_rows
+from kovec.encoders.tokenized import TokenizedTexts
+
+Pooling = Literal["whitened", "sif", "sum", "mean"]
+
+# Stored scores do not name the default. So a change to it, or to what any pooling gives, must
+# raise the version of every evaluation that encodes texts.
+USUAL_POOLING: Pooling = "whitened"
+
+# SIF's constant: a word with this share of all tokens has half the weight of a rare one.
+_HALVING_SHARE = 1e-3
+_DRAWS = 20_000
+_SHRINKAGE = 1.0
+_FITTED = ("length", "common", "whitening")
+
+
+@dataclass(frozen=True, eq=False)
+class Pooler:
+    """A pooling, with what was fitted for it. It depends on the vocabulary, and on no text."""
+
+    pooling: Pooling
+    # The length of an unknown token's vector before its weight, where that is not 1.
+    length: NDArray[np.float64] | None = None
+    # What all texts share: for `sif` a direction, and for `whitened` a point.
+    common: NDArray[np.float64] | None = None
+    whitening: NDArray[np.float64] | None = None
+
+    @classmethod
+    def fit(
+        cls,
+        pooling: Pooling,
+        embedding: Embedding,
+        densely: Callable[[Vectors], NDArray[np.float32]],
+    ) -> Self:
+        if pooling == "mean" or not embedding.lengths.any():
+            return cls(pooling)
+        drawn, shares = _drawn_as_in_texts(embedding)
+        vectors = densely(embedding.vectors[drawn])
+        if pooling == "whitened":
+            return cls(pooling, None, *_whitening(unit_rows(vectors)[0], shares))
+        length = np.median(row_lengths(vectors), keepdims=True).astype(float)
+        if pooling == "sum":
+            return cls(pooling, length)
+        # The first component of texts' vectors is the mean that long texts tend to.
+        mean = shares @ vectors
+        return cls(pooling, length, mean / (np.linalg.norm(mean) or 1) * _trust(shares))
+
+    def arrays(self) -> dict[str, NDArray[np.float64]]:
+        fitted = {f"pooling_{name}": getattr(self, name) for name in _FITTED}
+        return {name: array for name, array in fitted.items() if array is not None}
+
+    @classmethod
+    def restore(cls, pooling: Pooling, arrays: Mapping[str, NDArray[np.float64]]) -> Self:
+        return cls(pooling, *(arrays.get(f"pooling_{name}") for name in _FITTED))
+
+    def place(self, vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Word vectors, in the space where the texts are."""
+        if self.common is None:
+            return vectors
+        # The last bits of a product depend on the rows beside it. In 64 bits they are rounded off.
+        rows = vectors.astype(float)
+        if self.whitening is None:
+            return (rows - np.outer(rows @ self.common, self.common)).astype(np.float32)
+        rows /= _lengths(rows)
+        rows -= self.common
+        rows = rows @ self.whitening
+        rows /= _lengths(rows)
+        return rows.astype(np.float32)
+
+    def terms(
+        self,
+        words: Sequence[str],
+        vectors: NDArray[np.float32],
+        known: NDArray[np.bool_],
+        shares: NDArray[np.float64],
+    ) -> NDArray[np.float32]:
+        """What each token adds to a text. `vectors` has zeros for those that are not `known`."""
+        if self.pooling == "mean":
+            return vectors
+        terms = np.empty_like(vectors)
+        terms[known] = self.place(vectors[known])
+        unknown = [words[at] for at in np.flatnonzero(~known).tolist()]
+        signatures = _signatures(unknown, vectors.shape[1])
+        terms[~known] = signatures if self.length is None else signatures * self.length
+        if self.pooling != "sum":
+            terms *= sif_weights(shares).astype(np.float32)[:, None]
+        return terms
+
+    def pool(self, texts: TokenizedTexts, terms: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The texts' words must be sorted, so that no sum depends on the texts before it."""
+        counts = texts.counts
+        if self.pooling == "mean":
+            found = counts @ terms.any(axis=1).astype(np.float32)
+            return counts @ terms / np.maximum(found, 1)[:, None]
+        sums = (counts if self.pooling == "sif" else counts.sqrt()) @ terms
+        sums /= _lengths(sums)
+        return sums
+
+
+def sif_weights(shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    return _HALVING_SHARE / (_HALVING_SHARE + shares)
+
+
+def _lengths(rows: NDArray[np.floating]) -> NDArray[np.floating]:
+    """As a column to divide by."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    return np.where(lengths > 0, lengths, 1)[:, None]
+
+
+def _drawn_as_in_texts(embedding: Embedding) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """Rows at even steps through the words' weight in texts, and the share that each stands for."""
+    # A word that the corpus lacks still counts a little, since such words may be all there are.
+    shares = embedding.shares + 1e-12
+    total = np.cumsum(shares * sif_weights(shares) * (embedding.lengths > 0))
+    steps = (np.arange(_DRAWS) + 0.5) / _DRAWS * total[-1]
+    rows, times = np.unique(np.searchsorted(total, steps), return_counts=True)
+    return rows, times / _DRAWS
+
+
+def _trust(shares: NDArray[np.float64]) -> float:
+    """Just under 1. Without it, the only word of a vocabulary would be taken off itself."""
+    return float(1 / (1 + shares @ shares))
+
+
+def _whitening(
+    units: NDArray[np.float32], shares: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    centre = shares @ units * _trust(shares)
+    spread = (units - centre) * np.sqrt(shares)[:, None]
+    values, axes = np.linalg.eigh(spread.T @ spread)
+    # Whitened in full, a few words in many dimensions would all end up equally far apart.
+    values += _SHRINKAGE * values.sum() * (shares @ shares)
+    # Turned back, the result does not depend on the signs that the solver gave the axes.
+    return centre, axes / np.sqrt(values) @ axes.T
+
+
+def _signatures(tokens: list[str], size: int) -> NDArray[np.float32]:
+    """A random unit vector from each token's spelling, and zeros for punctuation."""
+    # A hash gives the same bits on any machine and in any version of NumPy.
+    spellings = [unicodedata.normalize("NFKC", token).casefold() for token in tokens]
+    width = -(-size // 8)
+    hashed = b"".join(hashlib.shake_128(one.encode()).digest(width) for one in spellings)
+    bits = np.unpackbits(np.frombuffer(hashed, np.uint8).reshape(-1, width), axis=1, count=size)
+    lengths = np.fromiter(map(_has_meaning, tokens), np.float32) / np.float32(size**0.5)
+    return (2 * bits.astype(np.float32) - 1) * lengths[:, None]
+
+
+def _has_meaning(token: str) -> bool:
+    """Letters, digits and emoji have."""
+    return token.isalnum() or any(c.isalnum() or unicodedata.category(c) == "So" for c in token)

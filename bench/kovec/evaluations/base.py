@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -81,6 +81,8 @@ class Evaluation(BaseModel):
     # The keys that an entry of `evalsets` may give it, and what may follow a colon in its name.
     options: ClassVar[tuple[str, ...]] = ()
     modes: ClassVar[tuple[str, ...]] = ()
+    # Whether a set of this kind may be a folder of files.
+    reads_folders: ClassVar[bool] = False
     # Evaluations are asked whether they recognise a file in this order.
     turn: ClassVar[int] = 0
 
@@ -150,6 +152,23 @@ class Evaluation(BaseModel):
         self, settings: Mapping[str, Any], tokenizing: CorpusSettings, scoring: Scoring
     ) -> Outcome:
         raise NotImplementedError
+
+    def floors(self, encoder: Encoder, scoring: Scoring) -> dict[str, Outcome]:
+        """The baselines that must stand beside the score of a lone model, by their names."""
+        return {}
+
+    # What a search asks.
+
+    def identities(self) -> Iterable[Hashable]:
+        """Something for each item that is equal for the same item in another set of this kind."""
+        return self.words
+
+    def shared_items(self, other: "Evaluation") -> int:
+        """How many of its items the other set has too."""
+        if self.key == other.key:
+            return self.items
+        theirs = set(other.identities()) if type(other) is type(self) else set()
+        return sum(item in theirs for item in self.identities())
 
     # What statistics ask.
 

@@ -74,9 +74,12 @@ def load_set(entry: SetEntry | str, base: Path = Path(), encoding: str = "utf-8"
     else:
         if mode in EVALUATIONS:
             entry, mode = entry.model_copy(update={"kind": mode}), ""
-        path = existing_file(where, base) if entry.table is None else Path(entry.label)
+        in_memory = entry.table is not None
+        path = Path(entry.label) if in_memory else existing_file(where, base, or_folder=True)
         source = SetSource(path, entry.encoding or encoding, mode, options, base, table=entry.table)
         kind = EVALUATIONS.named(entry.kind) if entry.kind else _recognise(source)
+        if source.is_folder and not kind.reads_folders:
+            raise KovecError(f"{path} is a folder, and a set of {kind.item_noun} is one file")
     for key in options.keys() - set(kind.options):
         hint = did_you_mean(key, [*kind.options, *SetEntry.model_fields])
         raise KovecError(f"{key} is not a key for a set of {kind.item_noun}, as {path} is{hint}")
@@ -108,7 +111,7 @@ def _recognise(source: SetSource) -> type[Evaluation]:
     faults = []
     for kind in sorted(EVALUATIONS.values(), key=lambda kind: kind.turn):
         try:
-            if kind.recognises(source):
+            if (kind.reads_folders or not source.is_folder) and kind.recognises(source):
                 return kind
         except KovecError as fault:  # A later kind may read the file in another way.
             faults.append(fault)

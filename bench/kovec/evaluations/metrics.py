@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -74,6 +74,21 @@ class Mean(Metric):
 
     def score(self, evaluation: "Evaluation", outcome: Outcome, weights: Weights) -> Floats:
         return weights.mean(self.values(evaluation, outcome))
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeanScore(Mean):
+    """Of how high the right answers rank. An item that is not covered scores 0."""
+
+    of: str = "score"
+    margin: str = "retrieval"
+
+    def values(self, evaluation: "Evaluation", outcome: Outcome) -> Floats:
+        return super().values(evaluation, outcome) * outcome.covered
+
+    def interval(self, score: Resampled, seeds: Variance = NO_SEEDS) -> tuple[float, float]:
+        # Scores between 0 and 1 vary far less than hits and misses, whose variance is the floor.
+        return super().interval(replace(score, distinct=score.distinct**2), seeds)
 
 
 @dataclass(frozen=True)

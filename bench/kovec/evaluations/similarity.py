@@ -1,13 +1,14 @@
-"""Word similarity: how well the cosines of pairs of words follow people's ratings."""
+"""Similarity: how well the cosines of pairs follow people's ratings."""
 
 import csv
+from collections.abc import Hashable, Iterable
 from typing import Self
 
 import numpy as np
 
 from kovec.encoders.base import Encoder
 from kovec.errors import KovecError
-from kovec.evaluations.base import Item, Record, Scoring, clusters_of
+from kovec.evaluations.base import Evaluation, Item, Record, Scoring, clusters_of
 from kovec.evaluations.likeness import WordEvaluation, pair_likeness
 from kovec.evaluations.metrics import Correlation
 from kovec.evaluations.outcome import Outcome
@@ -22,42 +23,13 @@ from kovec.stats.bootstrap import Bootstrap, Floats, Mask, cluster_bootstrap
 FLIP = 0.1
 
 
-class Similarity(WordEvaluation):
-    metrics = {
-        "pearson": Correlation(correlation.pearson),
-        "spearman": Correlation(correlation.spearman),
-    }
-    item_noun = "rated pairs"
-    metric_when_cut = "pearson"
-    turn = 20
+class RatedPairs(Evaluation):
+    """Pairs of words or of texts. Its outcome has their `cosines`."""
 
     ratings: list[float]
 
-    @classmethod
-    def of_pairs(cls, pairs: list[Item], ratings: list[float], quotable: bool = False) -> Self:
-        return cls.of(
-            pairs,
-            key=make_key("similarity", cls.version, pairs, ratings, quotable),
-            ratings=ratings,
-            clusters=clusters_of([frozenset(pair) for pair in pairs]),
-            quotable=quotable,
-        )
-
-    @classmethod
-    def recognises(cls, source: SetSource) -> bool:
-        return bool(read_word_file(source).ratings)
-
-    @classmethod
-    def read(cls, source: SetSource) -> Self:
-        file, listed = read_word_file(source), source.listed
-        if not file.ratings:
-            raise KovecError(f"{source.path} has analogies, and no rated pairs")
-        kept = _half(source.name, listed.part) if listed and listed.part else range(len(file.items))
-        pairs, ratings = [file.items[at] for at in kept], [file.ratings[at] for at in kept]
-        return cls.of_pairs(pairs, ratings, quotable=bool(listed and listed.file))
-
-    def score(self, encoder: Encoder, scoring: Scoring) -> Outcome:
-        return pair_likeness(encoder, self.words)
+    def identities(self) -> Iterable[Hashable]:
+        return map(frozenset, self.words)
 
     def bootstrap(self) -> Bootstrap:
         return cluster_bootstrap(tuple(self.clusters), self.items, grouped=False)
@@ -87,6 +59,42 @@ class Similarity(WordEvaluation):
         distance = np.zeros(self.items)
         distance[among] = np.abs(_places(by_cosine) - _places(by_rating))
         return distance
+
+
+class Similarity(RatedPairs, WordEvaluation):
+    metrics = {
+        "pearson": Correlation(correlation.pearson),
+        "spearman": Correlation(correlation.spearman),
+    }
+    item_noun = "rated pairs"
+    metric_when_cut = "pearson"
+    turn = 20
+
+    @classmethod
+    def of_pairs(cls, pairs: list[Item], ratings: list[float], quotable: bool = False) -> Self:
+        return cls.of(
+            pairs,
+            key=make_key("similarity", cls.version, pairs, ratings, quotable),
+            ratings=ratings,
+            clusters=clusters_of([frozenset(pair) for pair in pairs]),
+            quotable=quotable,
+        )
+
+    @classmethod
+    def recognises(cls, source: SetSource) -> bool:
+        return bool(read_word_file(source).ratings)
+
+    @classmethod
+    def read(cls, source: SetSource) -> Self:
+        file, listed = read_word_file(source), source.listed
+        if not file.ratings:
+            raise KovecError(f"{source.path} has analogies, and no rated pairs")
+        kept = _half(source.name, listed.part) if listed and listed.part else range(len(file.items))
+        pairs, ratings = [file.items[at] for at in kept], [file.ratings[at] for at in kept]
+        return cls.of_pairs(pairs, ratings, quotable=bool(listed and listed.file))
+
+    def score(self, encoder: Encoder, scoring: Scoring) -> Outcome:
+        return pair_likeness(encoder, self.words)
 
 
 def _places(values: Floats) -> Floats:

@@ -1,12 +1,14 @@
 """Where a test set comes from: the catalogue, a file, or a table in memory."""
 
 import io
+import json
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -27,6 +29,7 @@ from kovec.errors import KovecError, did_you_mean
 from kovec.evaluations import thesaurus
 from kovec.evaluations.dictionary import krdict
 from kovec.locations import data_folder
+from kovec.text import normalise
 
 LARGEST_FILE = 200_000_000
 
@@ -59,6 +62,10 @@ class ListedSet(BaseModel):
     group: str | None = None
     # With it, the entry NAME-PART is a part of what the set NAME is made from.
     part: str = ""
+    # The numbers, from 1, of the file's items that another set has too.
+    left_out: list[int] = []
+    # What must stand beside every score on it.
+    note: str = ""
 
     @property
     def address(self) -> str:
@@ -117,6 +124,10 @@ class SetSource:
     def listed(self) -> ListedSet | None:
         return listed_sets().get(self.name)
 
+    @property
+    def is_folder(self) -> bool:
+        return self.table is None and self.path.is_dir()
+
     @cached_property
     def text(self) -> str:
         return read_bounded(self.path, self.encoding, LARGEST_FILE)
@@ -125,6 +136,25 @@ class SetSource:
     def rows(self) -> list[Row]:
         """The rows that are not blank, of a CSV, TSV or xlsx file or of the table in memory."""
         return list(tidied(self.rows_as_written()))
+
+    @cached_property
+    def json_rows(self) -> list[Row]:
+        """The records under a header at line 0. Those of an array are numbered in place of lines.
+
+        What is nested has a dotted name, such as `labels.label` or `passages.1`.
+        """
+        whole = self.text.lstrip().startswith("[")
+        records: dict[int, dict[str, str]] = {}
+        for start, part in enumerate([self.text] if whole else self.text.split("\n"), 1):
+            if part.strip():
+                found = parsed_json(self.path, part, start)
+                for line, record in enumerate(found, 1) if whole else [(start, found)]:
+                    if not isinstance(record, dict):
+                        raise KovecError(f"{self.path}, line {line}: expected an object")
+                    records[line] = dict(_flattened(record, ""))
+        names = list(dict.fromkeys(name for record in records.values() for name in record))
+        rows = [Row(line, [one.get(name, "") for name in names]) for line, one in records.items()]
+        return [Row(0, list(map(normalise, names))), *rows]
 
     def rows_as_written(self) -> Iterable[Row]:
         if self.table is not None:
@@ -149,9 +179,26 @@ class SetSource:
         return list(tidied(sample_rows(first, sniff(first))))[:HEADER_WITHIN]
 
 
-def existing_file(name: str, base: Path) -> Path:
+def _flattened(value: object, name: str) -> Iterator[tuple[str, str]]:
+    if not isinstance(value, dict | list):
+        yield name, "" if value is None else normalise(str(value))
+        return
+    for key, inner in value.items() if isinstance(value, dict) else enumerate(value, 1):
+        yield from _flattened(inner, f"{name}.{key}" if name else str(key))
+
+
+def parsed_json(path: Path, text: str, line: int = 1) -> Any:
+    """`line` is that of the file at which the text starts."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        place = getattr(error, "lineno", 1) + line - 1
+        raise KovecError(f"{path}, line {place}: this is not valid JSON") from error
+
+
+def existing_file(name: str, base: Path, or_folder: bool = False) -> Path:
     path = base / Path(name).expanduser()
-    if not path.is_file():
+    if not (path.is_file() or (or_folder and path.is_dir())):
         hint = did_you_mean(name, listed_sets()) or "; `kovec sets` lists the names"
         raise KovecError(f"{name} is neither a test set's name nor a file{hint}")
     return path

@@ -52,7 +52,7 @@ class Classification(Evaluation):
         "accuracy": Mean(lambda task, outcome: outcome["predicted"] == task.labels, margin="task"),
         "macro_f1": MacroF1(margin="task"),
     }
-    version = 2
+    version = 3
     item_noun = "labelled test texts"
     of_words = False
     shown_beside = ("macro_f1", "token_coverage")
@@ -112,6 +112,9 @@ class Classification(Evaluation):
     @property
     def texts(self) -> list[str]:
         return self.task.texts
+
+    def identities(self) -> list[str]:
+        return self.texts[self.task.test]
 
     @property
     def has_chance(self) -> bool:

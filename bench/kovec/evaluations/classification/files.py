@@ -1,6 +1,5 @@
 """Reading texts and labels from a CSV, TSV, xlsx, JSON or JSON-lines file."""
 
-import json
 import re
 from collections import Counter
 from dataclasses import replace
@@ -21,7 +20,6 @@ from kovec.evaluations.classification.splits import Example, Task, split_task
 from kovec.evaluations.source import SetSource, existing_file
 from kovec.evaluations.word_files import read_word_file
 from kovec.evaluations.word_files.columns import names_a_question, names_words
-from kovec.text import normalise
 
 _LABEL_NAMES = [
     {"label", "라벨", "레이블"},
@@ -129,30 +127,8 @@ class TaskFile:
         """With `head`, only the rows that may be the header."""
         source = self._source
         if source.is_json:
-            return [Row(0, ["text", "label"])] if head else self._json_rows(source.text)
+            return [Row(0, ["text", "label"])] if head else source.json_rows
         return source.head if head else source.rows
-
-    def _json_rows(self, text: str) -> list[Row]:
-        """The records as a table. Those of an array are numbered in place of lines."""
-        whole = text.lstrip().startswith("[")
-        records: list[tuple[int, object]] = []
-        for line, part in enumerate([text] if whole else text.split("\n"), 1):
-            try:
-                found = json.loads(part) if part.strip() else []
-            except (ValueError, RecursionError) as error:
-                place = getattr(error, "lineno", 1) + line - 1
-                raise KovecError(f"{self.path}, line {place}: this is not valid JSON") from error
-            records += enumerate(found, 1) if whole else [(line, found)] * bool(part.strip())
-        objects = {line: record for line, record in records if isinstance(record, dict)}
-        for line in (line for line, _ in records if line not in objects):
-            raise KovecError(
-                f"{self.path}, line {line}: expected an object with a text and a label"
-            )
-        names = list(dict.fromkeys(name for record in objects.values() for name in record))
-        rows = [
-            Row(line, [_cell(one.get(name)) for name in names]) for line, one in objects.items()
-        ]
-        return [Row(1, list(map(normalise, names))), *rows]
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -162,10 +138,6 @@ def _is_header(cells: list[str]) -> bool:
         return False
     labelled = named_columns(cells, None, _LABEL_NAMES)
     return not names_a_question(cells) and any(text.isascii() or labelled for text in texts)
-
-
-def _cell(value: object) -> str:
-    return "" if value is None else normalise(str(value))
 
 
 def _label(cell: str) -> str:

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -13,7 +13,6 @@ from pydantic import Field
 from kovec.errors import KovecError
 from kovec.evaluations.base import (
     EVALUATIONS,
-    Evaluation,
     Item,
     Record,
     Scoring,
@@ -23,13 +22,10 @@ from kovec.evaluations.base import (
 from kovec.evaluations.dictionary import files, krdict
 from kovec.evaluations.dictionary.entries import BANDS, Entry, is_dev, word_groups
 from kovec.evaluations.likeness import Likeness, Similarities, WordEvaluation
-from kovec.evaluations.metrics import Mean
 from kovec.evaluations.outcome import Outcome
 from kovec.evaluations.source import SetSource
 from kovec.progress import notice
 from kovec.stats.bootstrap import Floats, Mask
-from kovec.stats.estimates import Variance
-from kovec.stats.intervals import NO_SEEDS, Resampled
 
 # A question has flipped if its scores on the two sides differ by this much.
 FLIP = 0.3
@@ -44,19 +40,6 @@ class Question(NamedTuple):
     right: Sequence[str]
     # Where the headword's group is not what the intervals should resample.
     cluster: Hashable = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class MeanScore(Mean):
-    of: str = "score"
-    margin: str = "retrieval"
-
-    def values(self, evaluation: Evaluation, outcome: Outcome) -> Floats:
-        return super().values(evaluation, outcome) * outcome.covered
-
-    def interval(self, score: Resampled, seeds: Variance = NO_SEEDS) -> tuple[float, float]:
-        # Scores between 0 and 1 vary far less than hits and misses, whose variance is the floor.
-        return super().interval(replace(score, distinct=score.distinct**2), seeds)
 
 
 class DictionaryEvaluation(WordEvaluation):

@@ -10,10 +10,10 @@ from pydantic import Field
 
 from kovec.encoders.base import Encoder
 from kovec.evaluations.base import Record, Scoring
-from kovec.evaluations.dictionary.base import DictionaryEvaluation, MeanScore, Question
+from kovec.evaluations.dictionary.base import DictionaryEvaluation, Question
 from kovec.evaluations.dictionary.entries import BANDS, Entry, stem
 from kovec.evaluations.likeness import Likeness, Similarities, text_likeness, word_likeness
-from kovec.evaluations.metrics import TIE
+from kovec.evaluations.metrics import TIE, MeanScore
 from kovec.evaluations.outcome import Outcome
 from kovec.models.base import Cost
 from kovec.stats.bootstrap import Mask
@@ -125,6 +125,7 @@ class Definitions(RankedAnswer):
 
     metrics = {"mrr": MeanScore(), "mrr_covered": MeanScore(covered_only=True)}
     kind = "definitions"
+    version = 2
     item_noun = "definitions"
     shown_beside = ("mrr_covered", "candidate_coverage")
 

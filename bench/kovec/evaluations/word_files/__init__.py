@@ -56,20 +56,27 @@ def read_word_file(source: SetSource) -> WordFile:
     lines = {row.line for row in rows}
     headings = [row for row in every_row if row.line not in lines]
     columns = find_columns(path, rows, spaced)
-    first_section = headings[0].line if headings and columns.rating is None else 0
-    body = _below_titles(path, rows, columns, first_section)
-    if columns.rating is not None and not any(row.cell(columns.rating) for row in body):
-        raise KovecError(f"{path}: the column {columns.rating_name} is empty, so nothing is rated")
-    items = {row.line: _item(path, row, columns) for row in body}
     if columns.rating is not None:
-        ratings = read_ratings(path, {row.line: row.cells[columns.rating] for row in body})
-        return WordFile(list(items.values()), ratings, [])
+        return read_pairs(path, rows, columns)
+    first_section = headings[0].line if headings else 0
+    body = _below_titles(path, rows, columns, first_section)
+    items = {row.line: _item(path, row, columns) for row in body}
     if body[0].line < first_section:
         raise KovecError(
             f"{path}, line {body[0].line}: this stands above the first section, so it may be a "
             "title or a question. Delete it, or put a line like ': name' above it"
         )
     return WordFile(list(items.values()), [], _heading_of_each(items, headings))
+
+
+def read_pairs(path: Path, rows: list[Row], columns: Columns) -> WordFile:
+    assert columns.rating is not None
+    body = _below_titles(path, rows, columns, first_section=0)
+    if not any(row.cell(columns.rating) for row in body):
+        raise KovecError(f"{path}: the column {columns.rating_name} is empty, so nothing is rated")
+    pairs = [_item(path, row, columns) for row in body]
+    ratings = read_ratings(path, {row.line: row.cells[columns.rating] for row in body})
+    return WordFile(pairs, ratings, [])
 
 
 def _read_rows(source: SetSource) -> tuple[list[Row], bool]:
@@ -155,7 +162,7 @@ def _item(path: Path, row: Row, columns: Columns) -> tuple[str, ...]:
         wanted = (
             "four words"
             if columns.rating is None
-            else f"two words and a rating in the column {columns.rating_name}"
+            else f"two {columns.holding} and a rating in the column {columns.rating_name}"
         )
         formula = any(cell.startswith("=") for cell in row.cells)
         advice = f". {UNCALCULATED}" if formula else ""

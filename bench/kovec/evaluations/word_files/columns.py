@@ -52,6 +52,7 @@ class Columns:
     width: int
     header: Row | None = None
     rating_name: str = ""
+    holding: str = "words"
 
     def fit(self, row: Row) -> bool:
         """Whether the row is an item."""
@@ -91,7 +92,7 @@ def find_columns(path: Path, rows: list[Row], spaced: bool) -> Columns:
     return Columns(words, rating, table.width, header, name)
 
 
-def _looks_rated(cell: str) -> bool:
+def looks_rated(cell: str) -> bool:
     """Also true of what is meant as a rating and cannot be read, so that it is not passed over."""
     return bool(_MEANT_AS_RATING.fullmatch(cell))
 
@@ -136,7 +137,7 @@ class _Table:
         widths = Counter(len(row.cells) for row in rows)
         self.width = max(widths, key=lambda width: (width >= 3, widths[width], width <= 4))
         self.rows = [row for row in rows if len(row.cells) == self.width]
-        self.numbers = self.holding(_looks_rated, range(self.width))
+        self.numbers = self.holding(looks_rated, range(self.width))
         self.texts = [at for at in self.holding(bool, range(self.width)) if at not in self.numbers]
 
     def holding(self, test: Callable[[str], object], columns: Iterable[int]) -> list[int]:
@@ -254,7 +255,7 @@ def _header(rows: list[Row]) -> Row | None:
     table = _Table(Path(), rows)
     signs: dict[int, int] = {}
     for number, row in enumerate(rows[:HEADER_WITHIN]):
-        if table.numbers and all(_looks_rated(row.cell(at)) for at in table.numbers):
+        if table.numbers and all(looks_rated(row.cell(at)) for at in table.numbers):
             break
         if len(row.filled) < 3 or (len(row.cells) <= table.width and is_number(row.cells[-1])):
             continue
@@ -289,7 +290,7 @@ def _question_header(rows: list[Row]) -> Row | None:
 
 
 def _is_numbered(name: str) -> bool:
-    return name.endswith(("1", "2", "3", "4")) and not _looks_rated(name)
+    return name.endswith(("1", "2", "3", "4")) and not looks_rated(name)
 
 
 def _is_korean(row: Row) -> bool:

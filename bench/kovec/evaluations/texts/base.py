@@ -1,0 +1,61 @@
+"""What sets of texts share: one way to score a model and the floors that stand under it."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+from kovec.corpus.settings import CorpusSettings
+from kovec.encoders.base import Encoder
+from kovec.encoders.tokenized import TokenizedTexts
+from kovec.evaluations.base import Baseline, Evaluation, Scoring
+from kovec.evaluations.outcome import Outcome
+from kovec.evaluations.texts import floors
+from kovec.evaluations.texts.floors import Matcher
+from kovec.keys import make_key
+
+
+class TextEvaluation(Evaluation):
+    """Its `texts` are those that search, and then those that are searched."""
+
+    of_words = False
+
+    # The catalogue's.
+    remark: str = ""
+
+    @property
+    @abstractmethod
+    def searched(self) -> slice:
+        """The texts whose words a floor counts."""
+
+    @abstractmethod
+    def matched(self, matcher: Matcher, scoring: Scoring) -> Outcome: ...
+
+    @property
+    def note(self) -> str:
+        return self.remark
+
+    def noted(self, outcome: Outcome, encoder: Encoder) -> Outcome:
+        notes = [outcome.note, *encoder.notes_on(self.texts)]
+        return replace(outcome, note="; ".join(filter(None, notes)))
+
+    def versions(self) -> dict[str, str]:
+        return {"bm25s": version("bm25s")}
+
+    def baselines(self, models: Sequence[Mapping[str, Any]]) -> list[Baseline]:
+        source = make_key(floors.VERSION, self.key)
+        return [Baseline(floor, source, tokenized=True) for floor in floors.under(models)]
+
+    def score_baseline(
+        self, settings: Mapping[str, Any], tokenizing: CorpusSettings, scoring: Scoring
+    ) -> Outcome:
+        tokens = TokenizedTexts.cached(self.texts, tokenizing)
+        return self.matched(floors.matcher(settings, tokens, self.searched), scoring)
+
+    def floors(self, encoder: Encoder, scoring: Scoring) -> dict[str, Outcome]:
+        settings, tokenizing = floors.described(encoder)
+        return {
+            floor.settings["model"]: self.score_baseline(floor.settings, tokenizing, scoring)
+            for floor in self.baselines([settings])
+        }

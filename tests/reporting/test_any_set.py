@@ -80,7 +80,7 @@ def test_they_go_through_every_table_and_figure(folder, monkeypatch):
 def test_they_go_through_the_terminal_and_comparisons(folder):
     console = Console(file=io.StringIO(), width=200)
     print_summary(load_results([folder]), console)
-    assert f"For 3 of 8 settings: {REASON}" in console.file.getvalue()
+    assert f"There is no score: {REASON}." in console.file.getvalue()
     with_blank = kovec.compare(folder, "window=5", "window=2")
     print_comparison(with_blank, console)
     assert with_blank.differences.note.str.startswith(REASON).all()

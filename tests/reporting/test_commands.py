@@ -11,10 +11,11 @@ from scipy import stats
 from typer.testing import CliRunner
 
 import kovec
+from kovec.analysis.summary import Summary
 from kovec.cli.results import compare, report
 from kovec.errors import KovecError
 from kovec.reporting.terminal import print_summary
-from tests.analysis.synthetic import cross, make_results, paper_grid, write_folder
+from tests.analysis.synthetic import cross, make_results, similarity_set, write_folder
 from tests.reporting.awkward import NAME, NOTE
 
 
@@ -39,17 +40,13 @@ def folder(tmp_path_factory):
 
 
 def test_the_summary_fits_80_columns_without_cutting_a_figure():
-    text = summary_of(make_results([point | {"seed": s} for point in paper_grid() for s in (1, 2)]))
-    lines = [
-        line
-        for line in text.partition("Overall")[0].splitlines()
-        if line[2:].startswith(("skipgram", "cbow"))
-    ]
-    rows = [line.split() for line in lines]
-    assert len(rows) == 2 * 12
-    assert {len(row) - (row[0] in "*=~") for row in rows} == {11}
-    assert [row[0] for row in rows].count("*") == 2
+    sets = {f"pairs-of-words-{n}": similarity_set(60, str(n)) for n in range(7)}
+    results = make_results(cross(window=[2, 5], seed=[1, 2]), sets)
+    text, summary = summary_of(results), Summary(results)
+    assert max(map(len, text.splitlines())) <= 80
     assert "…" not in text
+    assert all(f"{p.score.value:.3f}" in text for one in summary.rankings for p in one.places)
+    assert all(variant.run in text for variant in summary.best_first)
 
 
 def test_the_summary_shows_notes_claims_and_holes_as_written(awkward_results):

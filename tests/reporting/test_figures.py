@@ -74,17 +74,10 @@ def test_a_search_gets_named_labels_and_a_panel_for_each_step():
     results = make_results([*grid, {"vector_size": 50, "min_count": 9}])
     ranking = draw(results, "ranking")
     labels = {text.get_text() for text in ranking.axes[0].get_yticklabels()}
-    assert labels > {"skipgram", "skipgram, negative 9", "skipgram, size 50, min_count 9"}
-    assert "skipgram: size 300, window 10, min_count 1, epochs 5" in ranking.get_suptitle()
+    assert labels > {"skipgram, negative 9 (300\xa0d)", "skipgram, size 50, min_count 9"}
+    assert "skipgram have size 300, window 10, min_count 1, epochs 5" in ranking.texts[0].get_text()
     # Size and min_count never change alone.
     assert [len(plotted(axes)) for axes in draw(results, "pearson").axes] == [2] * len(steps)
-
-
-def test_short_levels_leave_their_room_in_a_label_to_long_ones():
-    steps = {"model": "cbow", "vector_size": 50, "window": 9, "min_count": 9}
-    grid = [{"engine": "native-shared"} | one for one in ({}, steps, {"engine": "native"})]
-    labels = draw(make_results(grid), "ranking").axes[0].get_yticklabels()
-    assert "cbow · 50 · 9 · 9 · native-shared" in [text.get_text() for text in labels]
 
 
 def test_the_ring_has_a_key_only_where_a_panel_has_the_ring():

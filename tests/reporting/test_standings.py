@@ -13,7 +13,7 @@ from kovec.reporting.figures.catalogue import report_figures
 from kovec.reporting.page import render_page
 from kovec.reporting.table_formats import to_latex, to_markdown
 from kovec.reporting.tables import report_tables
-from kovec.reporting.terminal import print_summary
+from kovec.reporting.terminal import print_rankings, print_summary
 from kovec.reporting.wording import Wording
 from kovec.store.records import CellRecord
 from kovec.store.results import Run
@@ -33,6 +33,7 @@ def study(pairs):
 
 def printed(results):
     console = Console(file=io.StringIO(), width=200)
+    print_rankings(Summary(results), console)
     print_summary(results, console)
     return console.file.getvalue()
 
@@ -55,9 +56,9 @@ def test_people_read_could_be_the_best_and_programs_read_tied(lang, phrases):
 
 def test_the_terminal_marks_a_row_that_is_last_for_its_coverage():
     text = printed(study(100))
-    assert "Other settings that could be the best: 1 of 2." in text
-    assert ["~", "10"] in [line.split()[:2] for line in text.splitlines()]
-    assert "~ ranked last for its coverage" in text
+    assert "Of the other settings, 1 of 2 could also be the best." in text
+    assert ["~", "skipgram,", "window", "10"] in [line.split()[:4] for line in text.splitlines()]
+    assert "~ listed last" in text
 
 
 def test_a_set_that_is_too_small_says_so_and_lists_no_ties():
@@ -76,13 +77,13 @@ def every_text(results, lang="en"):
 
 def test_the_overall_standing_and_each_sets_power_stand_in_tables_terminal_and_page():
     tables, texts = every_text(make_results(cross(model=["cbow", "skipgram"])))
-    row = "| 1 | skipgram | 1.00 | 1.00 to 1.00 | best | 1 | 1 |"
+    row = "| 1 | skipgram | 1.00 | 1.00 to 1.00 | best | 300 | bb145715 | 1 | 1 |"
     assert row in to_markdown(tables["overall"].shown)
     assert list(tables["overall"].frame)[-2:] == ["rank on pairs", "rank on questions"]
     for text in texts:
-        assert "Best over all sets: model=skipgram, with a mean rank of 1.00" in text
+        assert "Best over all sets: skipgram, with a mean rank of 1.00" in text
         for gap in tables["power"].frame.set_index("evalset").detectable[["pairs", "questions"]]:
-            assert f"could have detected is about {gap:.3f}." in text
+            assert f"differ by less than about {gap:.3f}." in text
 
 
 def test_a_baseline_that_covers_the_easy_pairs_is_judged_on_them_and_shown_with_its_coverage():
@@ -110,9 +111,9 @@ def test_a_baseline_that_covers_the_easy_pairs_is_judged_on_them_and_shown_with_
     assert tables["ranking-questions"].frame.note.iloc[-1] == "baseline; it has no vectors"
     assert tables["coverage"].frame.query("model == 'thesaurus'").share.tolist() == [0.4]
     for text in texts:
-        assert "A baseline beats it: model=spelling" in text
-        assert "model=thesaurus covers 120 of 300 items. On the 120 that it shares" in text
+        assert "A baseline beats it: spelling" in text
+        assert "thesaurus covers 120 of 300 items. On the 120 that it shares" in text
         assert f"it scores {thesaurus.value:.3f} against 1.000" in text
-        assert "No figure for model=thesaurus: it has no vectors" in text
+        assert "No figure for thesaurus: it has no vectors" in text
     plans = {plan.name: plan for plan in report_figures(Summary(results), Wording("en"))}
     assert [text.get_text() for text in plans["ranking"].draw().axes[0].texts] == ["40%"]

@@ -146,7 +146,7 @@ def test_one_finished_setting_is_not_recommended_as_the_cheapest(tmp_path, no_fi
     synthetic.fail(results.runs[1], None)
     write_report(results, tmp_path / "one")
     pages = [(tmp_path / name / "report.html").read_text("utf-8") for name in ("both", "one")]
-    assert ["cheaper" in page or "Cheapest" in page for page in pages] == [True, False]
+    assert ["to train" in page for page in pages] == [True, False]
 
 
 def test_many_sources_are_folded_under_one_label(tmp_path, no_figures):

@@ -6,7 +6,6 @@ import numpy as np
 
 from kovec.analysis.ranking import NO_MERIT, RankedVariant, Ranking, Standing, overall_ranks
 from kovec.analysis.variants import Variant, gist, notes_on
-from kovec.models.base import is_floor
 from kovec.stats.best import pairwise_tails
 from kovec.stats.bootstrap import Floats
 from kovec.stats.correlation import spearman
@@ -105,12 +104,7 @@ def predictions(rankings: list[Ranking]) -> list[Prediction]:
 
 def _predict(words: Ranking, task: Ranking) -> Prediction:
     on_task = {place.variant: place for place in task.places}
-    # Random vectors are last on everything, which would make a correlation out of nothing.
-    places = [
-        (place, on_task[place.variant])
-        for place in words.places
-        if place.variant in on_task and not is_floor(place.variant.settings)
-    ]
+    places = [(place, on_task[place.variant]) for place in words.places if place.variant in on_task]
     if (count := len(places)) < LEAST_SETTINGS:
         reason = f"only {count} settings have both scores, and {LEAST_SETTINGS} are needed"
         return Prediction(words, task, places, None, reason)

@@ -6,13 +6,30 @@ import numpy as np
 from pydantic import ValidationError
 
 from kovec.analysis.estimator import Difference, Estimator, Score
-from kovec.analysis.expectations import Expectations, Margins
-from kovec.analysis.variants import Pair, Variant, axes_of, describe, gather_variants, levels_of
+from kovec.analysis.expectations import Expectations, Margins, Presentation
+from kovec.analysis.variants import (
+    Pair,
+    Variant,
+    axes_of,
+    describe,
+    gather_variants,
+    levels_of,
+    name_variants,
+)
 from kovec.errors import KovecError
 from kovec.evaluations.metrics import Blank
 from kovec.stats.best import Entry
 from kovec.stats.bootstrap import Mask
 from kovec.store.results import Results
+
+
+def stored_expectations(results: Results) -> list[Expectations]:
+    try:
+        return [Expectations.model_validate(stored) for stored in results.analyses]
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = ".".join(map(str, fault["loc"]))
+        raise KovecError(f"study.json: analysis.{key}: {fault['msg']}") from error
 
 
 class Evidence:
@@ -25,12 +42,10 @@ class Evidence:
         self.baselines = gather_variants(results.baselines)
         for baseline in self.baselines:
             baseline.label = describe(baseline.settings, list(dict.fromkeys(["model", *self.axes])))
-        try:
-            self.analyses = [Expectations.model_validate(stored) for stored in results.analyses]
-        except ValidationError as error:
-            fault = error.errors()[0]
-            key = ".".join(map(str, fault["loc"]))
-            raise KovecError(f"study.json: analysis.{key}: {fault['msg']}") from error
+        self.analyses = stored_expectations(results)
+        self.report = Presentation.merged([analysis.report for analysis in self.analyses])
+        of_rows = {key: name for key, name in self.report.names.items() if key not in results.sets}
+        name_variants([*self.variants, *self.baselines], self.axes, of_rows)
         # Of merged studies, the strictest.
         stated = [analysis.margins for analysis in self.analyses] or [Margins()]
         self.margins = Margins(
@@ -39,7 +54,11 @@ class Evidence:
         self._estimators: dict[tuple[str, str, bytes], Estimator] = {}
 
     def headline(self, evalset: str) -> str:
-        return self.results.sets[evalset].headline
+        """The metric that ranks a set."""
+        return self.report.metric_for(self.results.sets[evalset])
+
+    def title(self, evalset: str) -> str:
+        return self.report.names.get(evalset, evalset)
 
     def margin(self, evalset: str, metric: str) -> float:
         return self.margins.of(self.results.sets[evalset].metrics[metric])
@@ -49,8 +68,8 @@ class Evidence:
     ) -> Score | Blank:
         return self._estimator(evalset, metric, among).score(variant.outcomes(evalset))
 
-    def entry(self, variant: Variant, leader: Variant, evalset: str) -> Entry | Blank:
-        estimator = self._estimator(evalset, self.headline(evalset), None)
+    def entry(self, variant: Variant, leader: Variant, evalset: str, metric: str) -> Entry | Blank:
+        estimator = self._estimator(evalset, metric, None)
         return estimator.entry(variant.outcomes(evalset), leader.outcomes(evalset))
 
     def difference(

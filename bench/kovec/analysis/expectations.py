@@ -1,16 +1,19 @@
-"""The `claims`, `references` and `margins` of a study file."""
+"""The `claims`, `references`, `margins` and `report` of a study file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from kovec.analysis.variants import Settings, full_settings, has_levels, row_selector, show_level
 from kovec.errors import KovecError, did_you_mean
-from kovec.evaluations.base import EVALUATIONS
+from kovec.evaluations.base import EVALUATIONS, Evaluation
 from kovec.evaluations.metrics import Metric
 from kovec.store.records import CellRecord, Setting
 
 TIME = "train_seconds"
+# What the summary table can show beside the scores.
+FACTS = ("dimensions", TIME, "texts_per_second", "model_bytes")
 # Names for the levels of a numeric setting, for studies that learn their values from the corpus.
 POSITIONS = ("lowest", "second-lowest", "middle", "second-highest", "highest")
 
@@ -29,9 +32,9 @@ Expectation = Literal[
 ]
 WITH_FACTOR = ("at-least", "about", "per-doubling")
 
-Levels = Annotated[
-    list[Setting], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
-]
+_OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+Levels = Annotated[list[Setting], _OneOrMore]
+Name = Annotated[str, Field(min_length=1, max_length=200)]
 # One set, or several to be pooled.
 Sets = str | list[str] | None
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -138,10 +141,55 @@ class Reference(Strict):
     corpus_tokens: Positive | None = None
 
 
+class Column(Strict):
+    """Of the summary table: a set, on the metric that ranks it unless another is named."""
+
+    evalset: str
+    metric: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_table(cls, given: object) -> object:
+        return {"evalset": given} if isinstance(given, str) else given
+
+
+class Presentation(Strict):
+    """A study's [report]."""
+
+    # Each set is ranked by the first of these that it has, or else by its own first metric.
+    rank_by: Annotated[list[str], _OneOrMore] = []
+    # What to call a set, a model, or the rows that have some settings, as "model=cbow,window=5".
+    names: dict[str, Name] = {}
+    # Of the summary table, in order. A column may also be one of FACTS.
+    rows: Annotated[list[str], _OneOrMore] = []
+    columns: Annotated[list[Column], _OneOrMore] = []
+    spread: Literal["auto", "interval", "seeds"] = "auto"
+    # Pairs of settings: across, and down.
+    heat_maps: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
+
+    def metric_for(self, evaluation: Evaluation) -> str:
+        wanted = [name for name in self.rank_by if name in evaluation.metrics]
+        return next((name for name in wanted if evaluation.scope(name).any()), evaluation.headline)
+
+    @classmethod
+    def merged(cls, stated: Sequence[Self]) -> Self:
+        """The first study decides, but its choice of rows or columns hides none of another's."""
+        fields: dict[str, object] = {
+            "names": {key: name for one in stated[::-1] for key, name in one.names.items()},
+            "spread": next((one.spread for one in stated if one.spread != "auto"), "auto"),
+        }
+        for key in ("rank_by", "heat_maps", "rows", "columns"):
+            lists = [getattr(one, key) for one in stated]
+            if all(lists) or key in ("rank_by", "heat_maps"):
+                fields[key] = [entry for entries in lists for entry in entries]
+        return cls.model_validate(fields)
+
+
 class Expectations(Strict):
     claims: list[Claim] = []
     references: list[Reference] = []
     margins: Margins = Margins()
+    report: Presentation = Presentation()
 
 
 def check_expectations(
@@ -166,6 +214,46 @@ def check_expectations(
     for number, reference in enumerate(expected.references, 1):
         _require(f"references[{number}].metric", reference.metric, metrics)
         _require(f"references[{number}].evalset", reference.evalset, set_names)
+
+
+def check_report(report: Presentation, cells: list[CellRecord], sets: list[Evaluation]) -> None:
+    """Refuse a [report] that names what the study lacks. `cells` include the baselines."""
+    metrics = {evaluation.name: evaluation.metric_names for evaluation in sets}
+    settings = full_settings(cells)
+    for name in report.rank_by:
+        _require("report.rank_by", name, {name for known in metrics.values() for name in known})
+    for column in report.columns:
+        _require("report.columns", column.evalset, [*metrics, *FACTS * (not column.metric)])
+        if column.metric:
+            _require(f"report.columns: {column.evalset}", column.metric, metrics[column.evalset])
+    for text in report.rows:
+        _check_row("report.rows", text, settings, [])
+    for text in report.names.keys() - metrics.keys():
+        _check_row("report.names", text, settings, [*metrics])
+    titles = [report.names.get(name, name) for name in metrics]
+    for title in filter(lambda title: titles.count(title) > 1, titles):
+        raise KovecError(f"report.names: {title!r} would name two test sets")
+    for across, down in report.heat_maps:
+        check_heat_map("report.heat_maps", across, down, settings)
+
+
+def check_heat_map(key: str, across: str, down: str, settings: list[Settings]) -> None:
+    for name in (across, down):
+        _require(key, name, {name for one in settings for name in one} - {"seed"})
+    if across == down or not any({across, down} <= one.keys() for one in settings):
+        raise KovecError(f"{key}: give two different settings that one model has")
+
+
+def _check_row(key: str, text: str, settings: list[Settings], sets: list[str]) -> None:
+    if "=" not in text:
+        _require(key, text, [*{str(one["model"]) for one in settings}, *sets])
+    wanted = row_selector(text)
+    for name in wanted:
+        _require(key, name, {name for one in settings for name in one} - {"seed"})
+    if not any(has_levels(one, wanted) for one in settings):
+        levels = {n: dict.fromkeys(show_level(s[n]) for s in settings if n in s) for n in wanted}
+        choices = "; ".join(f"{name} can be {', '.join(levels[name])}" for name in wanted)
+        raise KovecError(f"{key}: no row has the settings {text}; {choices}")
 
 
 def _require(key: str, name: str, known: Iterable[str]) -> None:

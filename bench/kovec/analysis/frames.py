@@ -12,6 +12,8 @@ from kovec.evaluations.base import Record
 from kovec.evaluations.metrics import Blank
 
 TYPICAL_ERRORS = 10
+# Every table of variants has these, so that no size or borrowed knowledge goes unseen.
+ABOUT = ("dimensions", "pretrained", "run")
 
 
 def ranking_frame(summary: Summary) -> pd.DataFrame:
@@ -34,6 +36,7 @@ def ranking_frame(summary: Summary) -> pd.DataFrame:
         *("evalset", "metric", "rank", *summary.axes, "value", "low", "high", *beside, "items"),
         *("covered", "seeds", "seed_sd", "standing", "gap", "gap_low", "gap_high", "p_adjusted"),
         *("equivalent", "train_seconds", "on_front", "machine", "lookup", "note"),
+        *("texts_per_second", "model_bytes", *ABOUT),
     ]
     return frame_of(rows, columns)
 
@@ -42,13 +45,15 @@ def overall_frame(summary: Summary) -> pd.DataFrame:
     """A row for each variant: its mean rank over the sets, and then its rank on each."""
     rows = [
         place.variant.settings
+        | place.variant.facts
         | vars(place)
         | {f"rank on {name}": rank for name, rank in place.ranks.items()}
         | {"rank": number}
         for number, place in enumerate(summary.overall, 1)
     ]
     each = [f"rank on {name}" for place in summary.overall[:1] for name in place.ranks]
-    return frame_of(rows, ["rank", *summary.axes, "mean_rank", "low", "high", "standing", *each])
+    figures = ["mean_rank", "low", "high", "standing"]
+    return frame_of(rows, ["rank", *summary.axes, *figures, *ABOUT, *each])
 
 
 def power_frame(summary: Summary) -> pd.DataFrame:
@@ -66,12 +71,13 @@ def recommendation_frame(summary: Summary) -> pd.DataFrame:
     """The cheapest variant that is equivalent to the best. No `evalset` means on every set."""
     rows = [
         one.variant.settings
+        | one.variant.facts
         | {"evalset": one.evalset or "", "train_seconds": one.seconds, "timed_on": str(one.setup)}
         | {"best_seconds": one.best_seconds, "one_seed": one.one_seed}
         for one in summary.recommendations
     ]
     figures = ["train_seconds", "best_seconds", "one_seed", "timed_on"]
-    return frame_of(rows, ["evalset", *summary.axes, *figures])
+    return frame_of(rows, ["evalset", *summary.axes, *figures, *ABOUT])
 
 
 def claim_frame(summary: Summary) -> pd.DataFrame:
@@ -102,6 +108,7 @@ def _variant_row(summary: Summary, ranking: Ranking, variant: Variant, reason: s
     outcomes = variant.outcomes(ranking.evalset)
     return (
         variant.settings
+        | variant.facts
         | _figures_beside(summary, ranking, variant)
         | {
             "evalset": ranking.evalset,
@@ -110,7 +117,6 @@ def _variant_row(summary: Summary, ranking: Ranking, variant: Variant, reason: s
             "covered": int(outcomes[0].covered.sum()),
             "seeds": len(outcomes),
             "standing": "no figure",
-            "train_seconds": variant.seconds,
             "machine": "; ".join(setup.machine for setup in variant.timings),
             "lookup": "; ".join(dict.fromkeys(outcome.lookup for outcome in outcomes)),
             "note": "; ".join(filter(None, [reason, *notes_on([variant], ranking.evalset)])),
@@ -159,8 +165,8 @@ def method_frame(summary: Summary, ranking: Ranking) -> pd.DataFrame:
         runs = [run.cell.run for run in place.variant.runs if ranking.evalset in run.outcomes]
         means = {name: sum(values[run, name] for run in runs) / len(runs) for name in metrics}
         note = "; ".join(notes_on([place.variant], ranking.evalset))
-        rows.append(place.variant.settings | means | {"note": note})
-    return frame_of(rows, [*summary.axes, *metrics, "note"])
+        rows.append(place.variant.settings | place.variant.facts | means | {"note": note})
+    return frame_of(rows, [*summary.axes, *metrics, "note", *ABOUT])
 
 
 def coverage_frame(summary: Summary) -> pd.DataFrame:
@@ -186,7 +192,8 @@ def coverage_frame(summary: Summary) -> pd.DataFrame:
         rows.append(levels | row | {"share": covered / items, "lookup": lookup})
     for ranking in summary.rankings:
         for place in ranking.baselines:
-            if (covered := place.score.covered) < (items := ranking.evaluation.items):
+            covered, items = place.score.covered, ranking.evaluation.items
+            if place.variant.is_baseline and covered < items:
                 row = {"evalset": ranking.evalset, "covered": covered, "items": items}
                 rows.append(place.variant.settings | row | {"share": covered / items})
                 axes = ["model", *axes]
@@ -233,7 +240,9 @@ def run_frame(summary: Summary) -> pd.DataFrame:
     rows: list[Record] = [
         run.cell.settings
         | variant.settings
+        | variant.facts
         | run.record.model_dump(include={"train_seconds", "machine", "trained_at"})
+        | run.record.model_dump(include={"texts_per_second", "model_bytes"})
         | {"run": run.cell.run, "peak_memory_mb": round(run.record.peak_memory_bytes / 1e6)}
         | {"versions": ", ".join(map(" ".join, run.record.versions.items()))}
         for variant in summary.evidence.variants
@@ -241,6 +250,7 @@ def run_frame(summary: Summary) -> pd.DataFrame:
         if run.record
     ]
     facts = ["train_seconds", "peak_memory_mb", "trained_at", "machine", "versions"]
+    facts += ["texts_per_second", "model_bytes", *ABOUT]
     return frame_of(rows, ["run", *summary.axes, "seed", *facts])
 
 
@@ -255,7 +265,7 @@ def shared_frame(evidence: Evidence) -> pd.DataFrame:
             if len({variant.vocabulary for variant in variants}) > 1:
                 rows += _shared_rows(evidence, evalset, variants)
     figures = ["value", "low", "high", "covered", "candidates", "seeds", "note"]
-    return frame_of(rows, ["evalset", "metric", *evidence.axes, *figures])
+    return frame_of(rows, ["evalset", "metric", *evidence.axes, *figures, *ABOUT])
 
 
 def _shared_rows(evidence: Evidence, evalset: str, variants: list[Variant]) -> list[Record]:
@@ -263,13 +273,16 @@ def _shared_rows(evidence: Evidence, evalset: str, variants: list[Variant]) -> l
     words = min(variant.vocabulary for variant in variants)
     groups = cut_to_shared(evaluation, [variant.outcomes(evalset) for variant in variants], words)
     metric, name = evaluation.metric_when_cut, shared_metric(evaluation)
+    if metric == evaluation.headline:  # The set's other metrics survive the cut as well.
+        metric = evidence.headline(evalset)
+        name = f"{metric}_shared"
     estimator = Estimator(evaluation, metric, groups)
     rows = []
     for variant, seeds in zip(variants, groups, strict=True):
         score = estimator.score(seeds)
         figures = {"note": score.reason} if isinstance(score, Blank) else vars(score)
         row = {"evalset": evalset, "metric": name, "candidates": words, "note": seeds[0].note}
-        rows.append(variant.settings | row | figures)
+        rows.append(variant.settings | variant.facts | row | figures)
     return rows
 
 
@@ -283,6 +296,7 @@ def form_frame(evidence: Evidence) -> pd.DataFrame:
         for variant in scored if among is not None else []:
             score = evidence.score(variant, evalset, metric, among)
             figures = {"note": score.reason} if isinstance(score, Blank) else vars(score)
-            rows.append(variant.settings | {"evalset": evalset, "metric": metric} | figures)
+            row = {"evalset": evalset, "metric": metric}
+            rows.append(variant.settings | variant.facts | row | figures)
     figures_shown = ["value", "low", "high", "covered", "seeds", "note"]
-    return frame_of(rows, ["evalset", "metric", *evidence.axes, *figures_shown])
+    return frame_of(rows, ["evalset", "metric", *evidence.axes, *figures_shown, *ABOUT])

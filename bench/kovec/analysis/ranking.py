@@ -12,7 +12,6 @@ from kovec.analysis.evidence import Evidence
 from kovec.analysis.variants import TimingSetup, Variant
 from kovec.evaluations.base import Evaluation
 from kovec.evaluations.metrics import Blank
-from kovec.models.base import is_floor
 from kovec.stats.best import Entry, against_contenders
 from kovec.stats.bootstrap import Floats
 from kovec.stats.estimates import ALPHA, holm
@@ -51,7 +50,7 @@ class RankedVariant:
     @property
     def mark(self) -> str:
         """Its standing as people read it. A baseline that is tied could still not be the best."""
-        tied_baseline = self.standing == "tied" and self.variant.is_baseline
+        tied_baseline = self.standing == "tied" and self.variant.is_floor
         return "tied baseline" if tied_baseline else self.standing
 
     @property
@@ -63,21 +62,22 @@ class RankedVariant:
 @dataclass(frozen=True)
 class Ranking:
     evalset: str
+    # What the study calls the set.
+    title: str
     evaluation: Evaluation
     metric: str
     margin: float
     places: list[RankedVariant]
     # Variants that were scored and gave no figure, and why.
     unplaced: list[tuple[Variant, str]]
-    # The set's baselines, best first. They take no place, but are set against the best variant.
+    # The baselines and floors, best first. They take no place, but are set against the best.
     baselines: list[RankedVariant] = field(default_factory=list)
     blank_baselines: list[tuple[Variant, str]] = field(default_factory=list)
 
     @property
     def detectable(self) -> float | None:
         """The smallest true gap to the best that the set would show, for a typical rival."""
-        rivals = [p for p in self.places if not p.narrow and not is_floor(p.variant.settings)]
-        gaps = [place.gap.estimate.detectable for place in rivals if place.gap]
+        gaps = [p.gap.estimate.detectable for p in self.places if p.gap and not p.narrow]
         return median(gaps) if gaps else None
 
     @property
@@ -89,8 +89,8 @@ class Ranking:
         return any(place.score.one_seed for place in self.places)
 
 
-def rank(evidence: Evidence, evalset: str) -> Ranking:
-    ranking = _by_score(evidence, evalset)
+def rank(evidence: Evidence, evalset: str, metric: str = "") -> Ranking:
+    ranking = _by_score(evidence, evalset, metric)
     if ranking.places:
         _compare_with_best(evidence, ranking)
     # By the gap, since baselines that cover different pairs have scores that do not compare.
@@ -103,12 +103,11 @@ def best_overall(evidence: Evidence) -> Variant | None:
 
 
 def overall_ranks(rankings: list[Ranking]) -> dict[Variant, Floats]:
-    """Each variant's rank on each set, with the lowest mean first. Floors are left out.
+    """Each variant's rank on each set, with the lowest mean first.
 
     Equal scores share their ranks. Of equal means, the earlier set decides.
     """
-    placed = (place.variant for ranking in rankings for place in ranking.places)
-    variants = [variant for variant in dict.fromkeys(placed) if not is_floor(variant.settings)]
+    variants = list(dict.fromkeys(place.variant for one in rankings for place in one.places))
     by_set = []
     for ranking in rankings:
         merit = {place.variant: place.merit for place in ranking.places}
@@ -118,18 +117,19 @@ def overall_ranks(rankings: list[Ranking]) -> dict[Variant, Floats]:
     return dict(sorted(ranks, key=lambda one: (one[1].sum(), *one[1])))
 
 
-def _by_score(evidence: Evidence, evalset: str) -> Ranking:
-    evaluation, metric = evidence.results.sets[evalset], evidence.headline(evalset)
-    ranking = Ranking(evalset, evaluation, metric, evidence.margin(evalset, metric), [], [])
-    for variants, scored, blank in (
-        (evidence.variants, ranking.places, ranking.unplaced),
-        (evidence.baselines, ranking.baselines, ranking.blank_baselines),
-    ):
-        for variant in filter(lambda variant: variant.outcomes(evalset), variants):
-            if isinstance(score := evidence.score(variant, evalset, metric), Blank):
-                blank.append((variant, score.reason))
-            else:
-                scored.append(RankedVariant(variant, score))
+def _by_score(evidence: Evidence, evalset: str, metric: str = "") -> Ranking:
+    evaluation, metric = evidence.results.sets[evalset], metric or evidence.headline(evalset)
+    margin = evidence.margin(evalset, metric)
+    ranking = Ranking(evalset, evidence.title(evalset), evaluation, metric, margin, [], [])
+    for variant in [*evidence.variants, *evidence.baselines]:
+        if not variant.outcomes(evalset):
+            continue
+        if isinstance(score := evidence.score(variant, evalset, metric), Blank):
+            blank = ranking.blank_baselines if variant.is_floor else ranking.unplaced
+            blank.append((variant, score.reason))
+        else:
+            scored = ranking.baselines if variant.is_floor else ranking.places
+            scored.append(RankedVariant(variant, score))
     most = max((_covered_by_own_words(p.variant, evalset) for p in ranking.places), default=0)
     for place in ranking.places:
         if evaluation.metrics[metric].covered_only and place.score.covered < LEAST_COVERAGE * most:
@@ -148,16 +148,14 @@ def _covered_by_own_words(variant: Variant, evalset: str) -> int:
 def _compare_with_best(evidence: Evidence, ranking: Ranking) -> None:
     best = ranking.places[0]
     best.standing, best.equivalent = "best", True
-    entries = {
-        place: entry
-        for place in [*ranking.places, *ranking.baselines]
-        if isinstance(entry := evidence.entry(place.variant, best.variant, ranking.evalset), Entry)
-    }
-    for place, entry in entries.items():
-        place.entry = entry
+    entries = {}
+    for place in [*ranking.places, *ranking.baselines]:
+        entry = evidence.entry(place.variant, best.variant, ranking.evalset, ranking.metric)
+        if isinstance(entry, Entry):
+            entries[place] = place.entry = entry
     others = list(entries)[1:]
     # These cannot be the best, so they rule nothing out, and may come out on either side of it.
-    outsiders = [place for place in others if place.narrow or place.variant.is_baseline]
+    outsiders = [place for place in others if place.narrow or place.variant.is_floor]
     found = against_contenders(list(entries.values()), contenders=len(entries) - len(outsiders))
     tests = dict(zip(others, found, strict=True))
     of_outsiders = holm([tests[place].equals_first for place in outsiders])
@@ -218,15 +216,17 @@ def costs(ranking: Ranking) -> dict[TimingSetup, list[TimedVariant]]:
     for place in ranking.places:
         for setup, times in place.variant.timings.items():
             timed.setdefault(setup, []).append((fmean(times), place))
-    by_setup: dict[TimingSetup, list[TimedVariant]] = {}
-    for setup, entries in timed.items():
-        highest = float("-inf")
-        # The sort is stable, so of equal times the better variant comes first.
-        for seconds, place in sorted(entries, key=lambda entry: entry[0]):
-            on_front = not place.narrow and place.score.value > highest
-            by_setup.setdefault(setup, []).append(TimedVariant(place, seconds, on_front))
-            highest = place.score.value if on_front else highest
-    return by_setup
+    return {setup: with_front(entries) for setup, entries in timed.items()}
+
+
+def with_front(entries: list[tuple[float, RankedVariant]]) -> list[TimedVariant]:
+    """Fastest first. The sort is stable, so of equal times the better variant comes first."""
+    timed, highest = [], float("-inf")
+    for seconds, place in sorted(entries, key=lambda entry: entry[0]):
+        on_front = not place.narrow and place.score.value > highest
+        timed.append(TimedVariant(place, seconds, on_front))
+        highest = place.score.value if on_front else highest
+    return timed
 
 
 def recommend(rankings: list[Ranking]) -> list[Recommendation]:
@@ -246,7 +246,7 @@ def _cheapest(rankings: list[Ranking], evalset: str | None) -> list[Recommendati
     for setup, by_cost in costs(rankings[0]).items():
         for cost in by_cost:
             variant = cost.place.variant
-            if all(variant in places for places in equivalents) and not is_floor(variant.settings):
+            if all(variant in places for places in equivalents):
                 involved = [*bests, *(places[variant] for places in equivalents)]
                 one_seed = any(place.score.one_seed for place in involved)
                 times = bests[0].variant.timings.get(setup) if evalset is not None else None

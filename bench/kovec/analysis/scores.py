@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from kovec.analysis.evidence import stored_expectations
+from kovec.analysis.expectations import Presentation
 from kovec.analysis.variants import full_settings, varying
 from kovec.evaluations.base import Evaluation, Record
 from kovec.evaluations.metrics import Blank
@@ -13,6 +15,7 @@ from kovec.stats.bootstrap import Mask
 from kovec.store.results import Results
 
 FIXED_SETTINGS = ["model", "engine", "vector_size", "window", "min_count", "seed"]
+OF_THE_ENCODER = ("dimensions", "texts_per_second", "model_bytes")
 FIGURES = ["metric", "value", "low", "high", "items", "covered"]
 
 # Gives the rows of any outcome on one set, whose selections of items it has made beforehand.
@@ -26,7 +29,10 @@ def score_frame(results: Results) -> pd.DataFrame:
 
 def section_frame(results: Results) -> pd.DataFrame:
     """A row for each run, set and section."""
-    return _run_frame(results, _section_scorer, ["section", "group"])
+    report = Presentation.merged([one.report for one in stored_expectations(results)])
+    return _run_frame(
+        results, lambda one: _section_scorer(one, report.metric_for(one)), ["section", "group"]
+    )
 
 
 def item_frame(results: Results) -> pd.DataFrame:
@@ -68,6 +74,8 @@ def _run_frame(
             "vocabulary": run.cell.vocabulary,
             "machine": run.record.machine,
             "baseline": bool(run.cell.baseline_of),
+            **{name: getattr(run.record, name) for name in OF_THE_ENCODER},
+            "pretrained": ", ".join(run.record.pretrained),
         }
         for run, own in zip(runs, settings, strict=True)
         if run.record
@@ -77,7 +85,8 @@ def _run_frame(
     others = [name for name in varying(settings) if name not in FIXED_SETTINGS]
     columns = ["run", *FIXED_SETTINGS, "evalset", *keys, *FIGURES, "train_seconds", *others]
     columns += ["baseline"] if results.baselines else []
-    return frame_of(rows, [*columns, "vocabulary", "lookup", "note", "machine"])
+    facts = [name for name in (*OF_THE_ENCODER, "pretrained") if any(row[name] for row in rows)]
+    return frame_of(rows, [*columns, "vocabulary", "lookup", "note", "machine", *facts])
 
 
 def score_rows(evaluation: Evaluation, outcome: Outcome) -> list[Record]:
@@ -90,7 +99,7 @@ def score_rows(evaluation: Evaluation, outcome: Outcome) -> list[Record]:
 
 def section_rows(evaluation: Evaluation, outcome: Outcome) -> list[Record]:
     """The headline metric of each section: `section`, `group`, and then as `score_rows`."""
-    return _section_scorer(evaluation)(outcome)
+    return _section_scorer(evaluation, evaluation.headline)(outcome)
 
 
 def _scorer(evaluation: Evaluation) -> Scorer:
@@ -104,11 +113,12 @@ def _scorer(evaluation: Evaluation) -> Scorer:
     return rows_of
 
 
-def _section_scorer(evaluation: Evaluation) -> Scorer:
+def _section_scorer(evaluation: Evaluation, metric: str) -> Scorer:
+    # A metric of one group of sections says nothing of the others.
+    metric = evaluation.headline if evaluation.metrics[metric].group else metric
     scopes = [evaluation.in_section(number) for number in range(len(evaluation.sections))]
     return lambda outcome: [
-        {"section": section.name, "group": section.group}
-        | _row(evaluation, outcome, evaluation.headline, scope)
+        {"section": section.name, "group": section.group} | _row(evaluation, outcome, metric, scope)
         for section, scope in zip(evaluation.sections, scopes, strict=True)
     ]
 

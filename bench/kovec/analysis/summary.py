@@ -12,7 +12,14 @@ from kovec.analysis.claims import Judgement, judge_claims
 from kovec.analysis.estimator import Difference
 from kovec.analysis.evidence import Evidence
 from kovec.analysis.expectations import Reference
-from kovec.analysis.ranking import RankedVariant, Ranking, Recommendation, rank, recommend
+from kovec.analysis.ranking import (
+    RankedVariant,
+    Ranking,
+    Recommendation,
+    overall_ranks,
+    rank,
+    recommend,
+)
 from kovec.analysis.scores import score_frame, section_frame
 from kovec.analysis.variants import TimingSetup, Variant, counted_notes, describe, varying
 from kovec.evaluations.metrics import Blank
@@ -53,6 +60,27 @@ class Summary:
     @cached_property
     def rankings(self) -> list[Ranking]:
         return [rank(self.evidence, evalset) for evalset in self.results.sets]
+
+    @cached_property
+    def best_first(self) -> list[Variant]:
+        """The variants that have a score, by their mean rank. No floor is among them."""
+        return list(overall_ranks(self.rankings))
+
+    @cached_property
+    def by_run(self) -> dict[str, Variant]:
+        variants = [*self.evidence.variants, *self.evidence.baselines]
+        return {run.cell.run: variant for variant in variants for run in variant.runs}
+
+    @cached_property
+    def columns(self) -> list[Ranking]:
+        """Of the summary table: those that the study chose, or else every set."""
+        ranked = {(one.evalset, one.metric): one for one in self.rankings}
+        chosen = dict.fromkeys(
+            (column.evalset, column.metric or self.evidence.headline(column.evalset))
+            for column in self.evidence.report.columns
+            if column.evalset in self.results.sets
+        )
+        return [ranked.get(key) or rank(self.evidence, *key) for key in chosen] or self.rankings
 
     @cached_property
     def overall(self) -> list[OverallPlace]:

@@ -1,21 +1,24 @@
 """Variants: each combination of settings with all its seeds, and picking and naming them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kovec.corpus.settings import CorpusSettings
 from kovec.errors import KovecError
 from kovec.evaluations.outcome import Outcome
-from kovec.models.base import LEADING_SETTINGS, at_default
+from kovec.models.base import LEADING_SETTINGS, MODELS, at_default, is_floor
 from kovec.stats.bootstrap import Mask
-from kovec.store.records import CellRecord, Setting
+from kovec.store.records import CellRecord, RunRecord, Setting
 from kovec.store.results import Run
 
 Settings = dict[str, Setting]
+
+# A name with more settings than this leaves out those that most of its model's rows share.
+_MOST_NAMED = 3
 
 
 class TimingSetup(NamedTuple):
@@ -37,7 +40,13 @@ class Variant:
     vocabulary: int
     # One for each seed, finished or not. A baseline has that for each of its tasks.
     runs: list[Run] = field(default_factory=list)
+    # In the form that `kovec compare` takes.
     label: str = ""
+    # What people read: the model or the study's own names, and the settings that those leave open.
+    titles: list[str] = field(default_factory=list)
+    named: Settings = field(default_factory=dict)
+    # The levels that `named` leaves out, since most of its model's variants have them.
+    implied: Settings = field(default_factory=dict)
     # The study's engine, where it has but one: a model without engines is timed beside it.
     usual_engine: Setting | None = None
 
@@ -51,6 +60,46 @@ class Variant:
     @property
     def is_baseline(self) -> bool:
         return bool(self.runs[0].cell.baseline_of)
+
+    @property
+    def is_floor(self) -> bool:
+        """A baseline, or a model that learns nothing. Neither competes."""
+        return self.is_baseline or is_floor(self.settings)
+
+    @property
+    def records(self) -> list[RunRecord]:
+        return [run.record for run in self.runs if run.record]
+
+    @property
+    def run(self) -> str:
+        """The first finished seed, since the one that scores highest is only the luckiest."""
+        return max(self.runs, key=lambda run: run.record is not None).cell.run
+
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        """What stands beside its scores. An older record has only the size that was asked for."""
+        records = self.records
+        sizes = [one.dimensions for one in records] + [self.settings.get("vector_size")]
+        speeds = list(self.speeds.values())
+        figures = {name for one in records for name in one.figures}
+        return {
+            **{n: fmean(one.figures[n] for one in records if n in one.figures) for n in figures},
+            "run": self.run,
+            "dimensions": next(filter(None, sizes), None),
+            "train_seconds": self.seconds,
+            "texts_per_second": speeds[0] if len(speeds) == 1 else None,
+            "model_bytes": next(filter(None, (one.model_bytes for one in records)), None),
+            "pretrained": ", ".join(dict.fromkeys(n for one in records for n in one.pretrained)),
+        }
+
+    @property
+    def speeds(self) -> dict[str, float]:
+        """The mean texts a second on each machine."""
+        by_machine = defaultdict(list)
+        for record in self.records:
+            if record.texts_per_second:
+                by_machine[record.machine].append(record.texts_per_second)
+        return {machine: fmean(speeds) for machine, speeds in by_machine.items()}
 
     @property
     def timings(self) -> dict[TimingSetup, list[float]]:
@@ -90,16 +139,38 @@ def matched_pairs(firsts: list[Variant], seconds: list[Variant], setting: str) -
 
 
 def full_settings(cells: list[CellRecord]) -> list[Settings]:
-    """Each cell's settings, with `corpus` added if equal settings stand for different texts."""
-    trained = [cell for cell in cells if cell.corpus]
+    """Each cell's settings. Where equal ones hide a difference, `corpus` or `version` is added."""
     of_corpora = ["sources", *(setting.name for setting in fields(CorpusSettings))]
-    common = [name for name in of_corpora if all(name in cell.settings for cell in trained)]
+    recorded: dict[Setting, set[str]] = defaultdict(set)
+    for cell in filter(lambda cell: cell.corpus, cells):
+        recorded[cell.settings["model"]] |= cell.settings.keys()
+    of_any = {name for names in recorded.values() for name in names if name in of_corpora}
+    settings = [_with_defaults(cell, recorded[cell.settings["model"]] | of_any) for cell in cells]
     corpora = defaultdict(set)
-    for cell in trained:
-        corpora[tuple(cell.settings[name] for name in common)].add(cell.corpus)
-    if all(len(keys) == 1 for keys in corpora.values()):
-        return [dict(cell.settings) for cell in cells]
-    return [cell.settings | ({"corpus": cell.corpus[:8]} if cell.corpus else {}) for cell in cells]
+    for cell, own in zip(cells, settings, strict=True):
+        if cell.corpus:
+            corpora[tuple(map(own.get, of_corpora))].add(cell.corpus)
+    if any(len(keys) > 1 for keys in corpora.values()):
+        for cell, own in zip(cells, settings, strict=True):
+            own |= {"corpus": cell.corpus[:8]} if cell.corpus else {}
+    lineages = defaultdict(set)
+    for cell, own in zip(cells, settings, strict=True):
+        lineages[own["model"], frozenset((own | {"seed": 0}).items())].add(cell.lineage)
+    mixed = {model for (model, _), found in lineages.items() if len(found) > 1}
+    for cell, own in zip(cells, settings, strict=True):
+        own |= {"version": cell.lineage} if cell.corpus and own["model"] in mixed else {}
+    return settings
+
+
+def _with_defaults(cell: CellRecord, recorded: set[str]) -> Settings:
+    """A cell that was stored before a setting existed has it at its default."""
+    if not cell.corpus or not (lacking := recorded - cell.settings.keys()):
+        return dict(cell.settings)
+    usual: dict[str, Any] = {one.name: one.default for one in fields(CorpusSettings)}
+    if kind := MODELS.get(str(cell.settings.get("model"))):
+        usual |= kind.defaults(cell.settings)
+    filled = {name: "none" if level is None else level for name, level in usual.items()}
+    return cell.settings | {name: level for name, level in filled.items() if name in lacking}
 
 
 def gather_variants(runs: list[Run]) -> list[Variant]:
@@ -192,6 +263,63 @@ def is_level(stored: Setting | None, given: Setting) -> bool:
         return float(given) == stored
     except ValueError:
         return False
+
+
+def row_selector(text: str) -> Settings:
+    """In a study's [report], a model's name stands for model=NAME."""
+    return wanted_settings(text) if "=" in text else {"model": text}
+
+
+def has_levels(settings: Mapping[str, Setting], wanted: Settings) -> bool:
+    return all(is_level(settings.get(name), level) for name, level in wanted.items())
+
+
+def name_variants(variants: list[Variant], axes: list[str], names: dict[str, str]) -> None:
+    """Give each the fewest words that tell it from the others. `names` are the study's own."""
+    by_model: dict[tuple[Setting, bool], list[Variant]] = defaultdict(list)
+    for variant in variants:
+        by_model[variant.settings["model"], variant.is_baseline].append(variant)
+    selectors = [(row_selector(text), name) for text, name in names.items()]
+    selectors.sort(key=lambda one: -len(one[0]))
+    trained = [variant for variant in variants if variant.corpus]
+    everywhere = _usual_levels(trained, axes)
+    for (model, _), alike in by_model.items():
+        within = varying([variant.settings for variant in alike])
+        # A level that was chosen for all of one model's rows still sets them apart from the rest.
+        fixed = [a for a in axes if a not in within and _is_chosen(alike[0], a, trained)]
+        telling = [a for a in dict.fromkeys([*axes, *within]) if a in within or a in fixed]
+        usual = _usual_levels(alike, within) if len(within) > _MOST_NAMED else {}
+        usual |= {a: everywhere[a] for a in fixed if everywhere.get(a) == alike[0].settings[a]}
+        for variant in alike:
+            left = {axis: variant.settings[axis] for axis in telling if axis in variant.settings}
+            variant.titles, covered = [], set()
+            for wanted, name in selectors:
+                if has_levels(variant.settings, wanted) and covered.isdisjoint(wanted):
+                    alone = sum(has_levels(other.settings, wanted) for other in variants) == 1
+                    covered |= {*wanted, *(variant.settings if alone else [])}
+                    variant.titles.insert(0 if "model" in wanted else len(variant.titles), name)
+            variant.titles[:0] = [str(model)] * ("model" not in covered)
+            left = {a: level for a, level in left.items() if a not in covered}
+            variant.named = {a: level for a, level in left.items() if usual.get(a) != level}
+            variant.implied = usual if variant.named != left else {}
+
+
+def _is_chosen(variant: Variant, axis: str, trained: list[Variant]) -> bool:
+    """Whether it has the setting at a level that its model's name does not imply."""
+    # The size is shown beside every name.
+    if not variant.corpus or axis not in variant.settings or axis in ("model", "vector_size"):
+        return False
+    kind = MODELS.get(str(variant.settings["model"]))
+    if kind and axis in kind.model_fields:
+        return variant.settings[axis] != kind.defaults(variant.settings)[axis]
+    return len(levels_of(trained, axis)) > 1
+
+
+def _usual_levels(variants: list[Variant], axes: list[str]) -> Settings:
+    """Those that more than half of several variants have."""
+    counts = Counter((a, v.settings[a]) for v in variants for a in axes if a in v.settings)
+    most = max(1, len(variants) / 2)
+    return {axis: level for (axis, level), count in counts.items() if count > most}
 
 
 def gist(note: str) -> str:

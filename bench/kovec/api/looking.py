@@ -1,8 +1,11 @@
 """Looking at vectors: neighbours, analogies and maps."""
 
 import difflib
+import glob
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,29 +16,37 @@ from kovec.encoders.lookup import word_tokens
 from kovec.encoders.vocabulary import plain_vocabulary
 from kovec.errors import KovecError, did_you_mean
 from kovec.progress import notice
-from kovec.study.opening import Source, load
+from kovec.study.opening import Source, load, searchable
 from kovec.text import normalise
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from kovec.store.records import CellRecord
+
 _MOST_MAPPED = 200
 
 
-def neighbors(vectors: Source, word: str, top: int = 10) -> "pd.DataFrame":
+def neighbors(
+    vectors: Source, word: str, top: int = 10, *, candidates: str | Path | None = None
+) -> "pd.DataFrame":
     """The nearest words, with `word` and `cosine`."""
-    return _frame(nearest(vectors, [word], top))
+    return _frame(nearest(vectors, [word], top, candidates))
 
 
-def analogy(vectors: Source, a: str, b: str, c: str, top: int = 10) -> "pd.DataFrame":
+def analogy(
+    vectors: Source, a: str, b: str, c: str, top: int = 10, *, candidates: str | Path | None = None
+) -> "pd.DataFrame":
     """The best answers to "a is to b as c is to what?", by 3CosAdd as in scoring."""
-    return _frame(nearest(vectors, [a, b, c], top))
+    return _frame(nearest(vectors, [a, b, c], top, candidates))
 
 
-def nearest(vectors: Source, typed: Sequence[str], top: int) -> list[tuple[str, float]]:
+def nearest(
+    vectors: Source, typed: Sequence[str], top: int, candidates: str | Path | None = None
+) -> list[tuple[str, float]]:
     """The words and cosines nearest to one word, or to the answer of an analogy's three."""
-    embedding = _embedding(vectors, typed)
+    embedding = _embedding(vectors, typed, candidates)
     words = [_found(word, embedding) for word in typed]
     signs = np.array([-1, 1, 1][-len(words) :], np.float32)
     target = signs @ _units(embedding, words)
@@ -44,6 +55,37 @@ def nearest(vectors: Source, typed: Sequence[str], top: int) -> list[tuple[str, 
     cosines[[embedding.index[word] for word in words]] = np.nan
     rows = np.argsort(-cosines, kind="stable")[:top]
     return [(embedding.words[row], float(cosines[row])) for row in rows[~np.isnan(cosines[rows])]]
+
+
+def headings(sources: Sequence[str | Path]) -> list[str]:
+    """For columns side by side: a run's settings in place of its id, and any other as given."""
+    cells = {source: cell for source in sources if (cell := _cell_at(Path(source).expanduser()))}
+    if not cells:
+        return list(map(str, sources))
+    from kovec.models.base import LEADING_SETTINGS
+
+    named = {}
+    for source, cell in cells.items():
+        others = [other.settings for other in cells.values()]
+        differing = [
+            n for n, own in cell.settings.items() if any(o.get(n, own) != own for o in others)
+        ]
+        names = differing if len(cells) > 1 else [n for n in LEADING_SETTINGS if n in cell.settings]
+        levels = [f"{name}={cell.settings[name]}" for name in names if name != "model"]
+        named[source] = "\n".join([str(cell.settings["model"]), *levels])
+    # Runs of two studies may have equal settings.
+    alike = [source for source in named if list(named.values()).count(named[source]) > 1]
+    named |= {source: f"{named[source]}\n{source}" for source in alike}
+    return [named.get(source, str(source)) for source in sources]
+
+
+def _cell_at(path: Path) -> "CellRecord | None":
+    if path.parent.name != "runs" or path.is_file():
+        return None
+    from kovec.store.records import RunRecord
+
+    found = path.parent.glob(f"{glob.escape(path.name)}*/record.json")
+    return next((RunRecord.model_validate_json(file.read_bytes()).cell for file in found), None)
 
 
 def word_map(
@@ -57,11 +99,14 @@ def word_map(
     """Of words, pairs as "한국:서울", and the pairs of a section that the vectors know."""
     from kovec.reporting.figures.word_map import draw_word_map
 
-    embedding = _embedding(vectors, words)
+    title, pairs = ("", []) if section is None else _section_pairs(evalset, section, encoding)
+    if (encoder := load(vectors)).has_vocabulary:
+        embedding = _embedding(encoder, words)
+    else:
+        typed = [word for text in words for word in text.split(":", 1)]
+        embedding = searchable(encoder, "own", [*typed, *(word for pair in pairs for word in pair)])
     groups = [tuple(_found(w, embedding) for w in _split_pair(text, embedding)) for text in words]
-    title = ""
     if section is not None:
-        title, pairs = _section_pairs(evalset, section, encoding)
         known = [pair for pair in pairs if all(word in embedding.index for word in pair)]
         title += f" ({len(known)} of {len(pairs)} pairs)"
         groups += known
@@ -74,12 +119,14 @@ def word_map(
     return draw_word_map(shown, _units(embedding, shown), arrows, title)
 
 
-def _embedding(vectors: Source, typed: Sequence[str]) -> Embedding:
+def _embedding(
+    vectors: Source, typed: Sequence[str], candidates: str | Path | None = None
+) -> Embedding:
     """Without tags or jamo, unless a word was typed with them."""
     own = (
         Embedding.of(vectors, subwords=False)
-        if hasattr(vectors, "index_to_key")
-        else load(vectors).vocabulary
+        if hasattr(vectors, "index_to_key") and not candidates
+        else searchable(load(vectors), candidates, typed)
     )
     plain = plain_vocabulary(own).embedding
     words = [word for text in typed for word in _split_pair(text, own)]
@@ -134,7 +181,7 @@ def find_word(typed: str, vocabulary: Mapping[str, int]) -> str:
     # By jamo, since one wrong key changes a whole syllable.
     word = normalise(typed)
     similar = {_jamo(known): known for known in vocabulary if abs(len(known) - len(word)) <= 1}
-    matches = difflib.get_close_matches(_jamo(word), similar, n=5, cutoff=0.7)
+    matches = difflib.get_close_matches(_jamo(word), similar, n=3, cutoff=0.75)
     near = f"; near spellings: {', '.join(similar[match] for match in matches)}" if matches else ""
     raise KovecError(f"{word} is not in the vocabulary{near}")
 

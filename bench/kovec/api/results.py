@@ -10,11 +10,15 @@ from kovec.analysis import frames
 from kovec.analysis.comparison import Comparison, compare_stored
 from kovec.analysis.effects import effect_frame
 from kovec.analysis.evidence import Evidence
+from kovec.analysis.expectations import check_heat_map
 from kovec.analysis.scores import item_frame, score_frame, section_frame
 from kovec.analysis.summary import Summary
 from kovec.analysis.variants import Selector
 from kovec.errors import KovecError
 from kovec.reporting.figures.catalogue import report_figures
+from kovec.reporting.figures.heat_map import heat_map_figure
+from kovec.reporting.figures.style import house_style
+from kovec.reporting.summary_table import SummaryTable
 from kovec.reporting.wording import Wording
 from kovec.reporting.write import report_folder, write_report
 from kovec.store.results import Results, load_results
@@ -35,6 +39,11 @@ def sections(folders: Folders) -> pd.DataFrame:
 def items(folders: Folders) -> pd.DataFrame:
     """A row for each run, set and item."""
     return item_frame(_load(folders))
+
+
+def summary(folders: Folders) -> pd.DataFrame:
+    """A row for each setting, floor and reference, and a column for each set: tables/summary."""
+    return SummaryTable(Summary(_load(folders)), Wording("en")).frame()
 
 
 def ranking(folders: Folders) -> pd.DataFrame:
@@ -75,6 +84,16 @@ def predictions(folders: Folders) -> pd.DataFrame:
 def figures(folders: Folders, lang: str = "en") -> dict[str, Figure]:
     """The report's figures, by the names of their files."""
     return {one.name: one.draw() for one in report_figures(Summary(_load(folders)), Wording(lang))}
+
+
+def heat_map(folders: Folders, across: str, down: str, lang: str = "en") -> Figure:
+    """The scores by any two settings, with a panel for each set."""
+    study = Summary(_load(folders))
+    if not study.best_first:
+        raise KovecError("a heat map needs settings that have scores, and this study has none")
+    check_heat_map("heat_map", across, down, [variant.settings for variant in study.best_first])
+    with house_style():
+        return heat_map_figure(study, across, down, Wording(lang))
 
 
 def report(folders: Folders, out: str | Path | None = None, lang: str = "en") -> Path:

@@ -15,7 +15,7 @@ from kovec.cli.options import (
     VectorEncoding,
     values_after,
 )
-from kovec.cli.printing import json_rows
+from kovec.cli.printing import json_rows, output
 from kovec.errors import KovecError
 from kovec.progress import notice
 
@@ -101,13 +101,13 @@ def report(
     lang: LanguageOption = "en",
 ) -> None:
     """Redraw tables, figures and the page from stored results alone."""
-    from rich.console import Console
-
-    from kovec.reporting.terminal import print_summary
+    from kovec.reporting.terminal import print_rankings, print_summary
     from kovec.reporting.write import report_folder, write_report
     from kovec.store.results import load_results
 
     results = load_results(folders)
     target = report_folder(folders, out)
-    print_summary(write_report(results, target, lang), Console())
+    summary = write_report(results, target, lang)
+    print_rankings(summary, output())
+    print_summary(summary, output(), folders)
     notice(f"Wrote {target / 'report.html'}")

@@ -22,6 +22,8 @@ _LATEX = str.maketrans(
         "−": "$-$",
         "×": r"$\times$",
         "±": r"$\pm$",
+        "†": r"\textsuperscript{\dag}",
+        "–": r"\textendash{}",
     }
 )
 

@@ -9,6 +9,7 @@ import jinja2
 from kovec.analysis.summary import Summary
 from kovec.analysis.variants import describe, show_level
 from kovec.reporting import sentences, wording
+from kovec.reporting.summary_table import AT_A_GLANCE, SummaryTable
 from kovec.reporting.tables import Table, overview
 from kovec.reporting.wording import Wording
 from kovec.stats.bootstrap import RESAMPLES
@@ -47,6 +48,7 @@ def render_page(
         figure=wording.figure,
         seconds=wording.seconds,
         show_level=show_level,
+        glance=SummaryTable(summary, say, AT_A_GLANCE),
         overview=overview(summary, say),
         tables={name: table.shown for name, table in tables.items() if table.shown},
         pictures=pictures,

@@ -6,11 +6,13 @@ from kovec.analysis.claims import Finding, Judgement
 from kovec.analysis.expectations import TIME, Claim
 from kovec.analysis.ranking import Ranking, Recommendation
 from kovec.analysis.summary import Summary
-from kovec.analysis.variants import show_level
+from kovec.analysis.variants import Variant, show_level
 from kovec.corpus.statistics import CorpusStatistics
 from kovec.evaluations.metrics import Blank
 from kovec.reporting.wording import Wording, figure, mean_rank, ratio, seconds
 from kovec.stats.estimates import ALPHA
+
+_LOSSES_NAMED = 8
 
 
 def corpus_sentence(corpus: CorpusStatistics, say: Wording) -> str:
@@ -21,6 +23,60 @@ def corpus_sentence(corpus: CorpusStatistics, say: Wording) -> str:
         tokens=corpus.tokens,
         words=corpus.vocabulary_size(),
     )
+
+
+def loss_sentences(corpus: CorpusStatistics, say: Wording) -> list[str]:
+    """What `hangul_only` dropped."""
+    if not (losses := corpus.losses):
+        return []
+    words = ", ".join(word for word, _ in losses.commonest[:_LOSSES_NAMED])
+    hint = [say("commonest_losses", words=words)] if words else []
+    return [say("losses", share=losses.share), *hint]
+
+
+def answer_sentences(summary: Summary, say: Wording) -> list[str]:
+    """Which setting is the best, how sure that is, and where it beats no floor."""
+    ranked = [one for one in summary.rankings if one.places]
+    if not ranked:
+        return [say("no_answer")]
+    best, *others = summary.best_first
+    label, places = say.row(best), summary.overall or ranked[0].places
+    if not others:
+        parts = [say("only_setting", label=label)]
+    elif len(ranked) > 1:
+        parts = [say("answer_overall", label=label, count=len(ranked))]
+    else:
+        score = ranked[0].places[0].score
+        fields = {"score": figure(score.value), "range": say.interval(score.low, score.high)}
+        metric = say.term(ranked[0].metric)
+        parts = [say("answer_one", label=label, evalset=ranked[0].title, metric=metric, **fields)]
+    standings: Counter[str] = Counter(place.standing for place in places[1:])
+    if standings["undecided"]:
+        parts.append(say("answer_too_small"))
+    elif open_rivals := standings["tied"] + standings["ahead"] + standings["not compared"]:
+        rival = next(p.variant for p in places[1:] if p.standing not in ("below", "low coverage"))
+        phrase = "answer_one_rival" if open_rivals == 1 else "answer_rivals"
+        parts.append(say(phrase, count=open_rivals, total=len(others), label=say.row(rival)))
+    elif others:
+        parts.append(say("answer_by_coverage" if standings["low coverage"] else "answer_clear"))
+    if others and any(p.score.one_seed for one in ranked for p in one.places if p.variant is best):
+        parts.append(say("answer_one_seed"))
+    for ranking in ranked:
+        unbeaten = [p for p in ranking.baselines if p.standing in ("ahead", "tied")]
+        for floor in sorted(unbeaten, key=lambda place: place.standing)[:1]:
+            fields = {"evalset": ranking.title, "label": say.row(floor.variant)}
+            parts.append(say(f"answer_floor_{floor.standing}", **fields))
+    return parts
+
+
+def row_notes(variants: list[Variant], say: Wording) -> list[str]:
+    """How to read the names of these rows."""
+    implied: dict[str, dict[str, None]] = defaultdict(dict)
+    for variant in filter(lambda variant: variant.implied, variants):
+        implied[", ".join(say.levels(variant.implied))][variant.titles[0]] = None
+    notes = [say("unless_named", models=", ".join(implied[own]), levels=own) for own in implied]
+    sources = dict.fromkeys(n for v in variants for one in v.records for n in one.pretrained)
+    return notes + [say("pretrained_note", models=", ".join(sources))] * bool(sources)
 
 
 def ties_sentence(ranking: Ranking, say: Wording) -> str:
@@ -68,12 +124,12 @@ def baseline_sentences(summary: Summary, ranking: Ranking, say: Wording) -> list
     """How the strongest baseline stands to the best variant, and what the baselines lack."""
     compared = [place for place in ranking.baselines if place.gap]
     found = [
-        say(f"baseline_{one.standing}", label=one.variant.label, score=figure(one.score.value))
+        say(f"baseline_{one.standing}", label=say.row(one.variant), score=figure(one.score.value))
         for one in compared[:1]
     ]
     blank = defaultdict(list)
     for baseline, reason in ranking.blank_baselines:
-        blank[reason].append(baseline.label)
+        blank[reason].append(say.row(baseline))
     blanks = [say("baseline_blank", label="; ".join(blank[why]), reason=why) for why in blank]
     return found + baseline_notes(summary, ranking, say) + blanks
 
@@ -82,8 +138,9 @@ def baseline_notes(summary: Summary, ranking: Ranking, say: Wording) -> list[str
     """A baseline that lacks items is also set against the best on those that both cover."""
     notes, items = [], ranking.evaluation.items
     for place in ranking.baselines:
-        if ranking.places and (covered := place.score.covered) < items:
-            note = say("baseline_covers", label=place.variant.label, count=covered, items=items)
+        covered = place.score.covered
+        if ranking.places and place.variant.is_baseline and covered < items:
+            note = say("baseline_covers", label=say.row(place.variant), count=covered, items=items)
             if not isinstance(gap := summary.shared_gap(ranking, place), Blank):
                 note += " " + say(
                     "baseline_on_shared",
@@ -104,7 +161,7 @@ def power_sentences(ranking: Ranking, say: Wording) -> list[str]:
 
 def overall_sentence(summary: Summary, say: Wording) -> str:
     best, *others = summary.overall
-    label, ends = best.variant.label, say.rank_interval(best.low, best.high)
+    label, ends = say.row(best.variant), say.rank_interval(best.low, best.high)
     first = say("overall_best", label=label, rank=mean_rank(best.mean_rank), range=ends)
     if any(place.standing == "undecided" for place in others):
         return f"{first} {say('all_too_small')}"
@@ -152,7 +209,7 @@ def claim_basis(judgement: Judgement, say: Wording) -> str:
 def _recommendation(
     summary: Summary, ranking: Ranking | None, one: Recommendation, say: Wording
 ) -> str:
-    fields = {"label": one.variant.label, "seconds": seconds(one.seconds)}
+    fields = {"label": say.row(one.variant), "seconds": seconds(one.seconds)}
     if ranking is None:
         sentence = say("cheapest_for_all", **fields)
     elif one.variant is ranking.places[0].variant:

@@ -7,15 +7,19 @@ import pandas as pd
 from kovec.analysis import frames
 from kovec.analysis.effects import effect_frame
 from kovec.analysis.ranking import Ranking
+from kovec.analysis.scores import frame_of
 from kovec.analysis.summary import Summary
 from kovec.analysis.variants import gist, notes_on
 from kovec.reporting import sentences
 from kovec.reporting.escaping import file_stems
+from kovec.reporting.summary_table import SummaryTable
 from kovec.reporting.table_formats import Shown, TableCell, show
 from kovec.reporting.wording import Wording, figure, seconds
 
 # A set with more has a table of them all.
 _METRICS_IN_A_RANKING = 2
+# With more settings that vary, one name for each row is easier to read than a column for each.
+_MOST_SETTING_COLUMNS = 4
 
 
 @dataclass(frozen=True)
@@ -30,10 +34,12 @@ def report_tables(summary: Summary, say: Wording) -> dict[str, Table]:
     """By file name, without the suffix. A table with no rows is left out."""
 
     def table(title: str, frame: pd.DataFrame, without: tuple[str, ...] = ()) -> Table:
-        return Table(frame, show(title, frame.drop(columns=list(without)), summary.axes, say))
+        return Table(frame, _show(summary, title, frame.drop(columns=list(without)), say))
 
+    for_a_paper = SummaryTable(summary, say)
     ranked = frames.ranking_frame(summary)
     tables = {
+        "summary": Table(for_a_paper.frame(), for_a_paper.shown()),
         "ranking": Table(ranked),
         "overall": _overall(summary, say),
         "power": table(say("power_title"), frames.power_frame(summary)),
@@ -56,9 +62,9 @@ def report_tables(summary: Summary, say: Wording) -> dict[str, Table]:
     for ranking in summary.rankings:
         name, stem = ranking.evalset, stems[ranking.evalset]
         rows = ranked[ranked["evalset"] == name]
-        title = say("ranking_title", evalset=name, metric=say.term(ranking.metric))
+        title = say("ranking_title", evalset=ranking.title, metric=say.term(ranking.metric))
         marked = rows.assign(standing=_marks(ranking))[_ranking_columns(summary, ranking, rows)]
-        shown = show(title, marked, summary.axes, say)
+        shown = _show(summary, title, marked, say)
         if ranking.too_small:
             shown.footnotes.append(say("too_small"))
         shown.footnotes.extend(sentences.coverage_warning(ranking, say))
@@ -71,8 +77,34 @@ def report_tables(summary: Summary, say: Wording) -> dict[str, Table]:
         tables[f"errors-{stem}"] = table(_errors_title(ranking, say), errors)
         if len(ranking.evaluation.metric_names) > _METRICS_IN_A_RANKING:
             methods = frames.method_frame(summary, ranking)
-            tables[f"methods-{stem}"] = table(say("methods_title", evalset=name), methods)
+            tables[f"methods-{stem}"] = table(say("methods_title", evalset=ranking.title), methods)
     return {name: one for name, one in tables.items() if len(one.frame)}
+
+
+def _show(summary: Summary, title: str, frame: pd.DataFrame, say: Wording) -> Shown:
+    """Under the study's names. A frame with a `run` column has a variant in each row."""
+    axes, names = summary.axes, summary.evidence.report.names
+    for column in {"evalset", "task"} & set(frame.columns):
+        frame = frame.assign(**{column: frame[column].map(summary.evidence.title)})
+    if "run" not in frame or frame.empty:
+        return show(title, frame, axes, say)
+    variants = [summary.by_run[run] for run in frame["run"]]
+    notes = sentences.row_notes(variants, say)
+    if (
+        len(axes) > _MOST_SETTING_COLUMNS
+        or names.keys() - summary.results.sets.keys()
+        or any(variant.facts["pretrained"] for variant in variants)
+    ):
+        at = list(frame.columns).index(next(name for name in frame.columns if name in axes))
+        frame = frame.drop(columns=axes, errors="ignore")
+        frame.insert(at, "name", list(map(say.row, variants)))
+    else:
+        notes = []
+    if "dimensions" in frame and frame["dimensions"].equals(frame.get("vector_size")):
+        frame = frame.drop(columns="dimensions")
+    shown = show(title, frame.drop(columns="pretrained", errors="ignore"), axes, say)
+    shown.footnotes.extend(notes)
+    return shown
 
 
 def overview(summary: Summary, say: Wording) -> Shown:
@@ -85,8 +117,8 @@ def overview(summary: Summary, say: Wording) -> Shown:
     variants = list(
         dict.fromkeys([*ranked, *summary.evidence.variants, *summary.evidence.baselines])
     )
-    levels = pd.DataFrame([v.settings for v in variants], columns=summary.axes, dtype=object)
-    shown = show(say("overview_title"), levels, summary.axes, say)
+    levels = frame_of([v.settings | v.facts for v in variants], [*summary.axes, *frames.ABOUT])
+    shown = _show(summary, say("overview_title"), levels, say)
     several_machines = len({setup.machine for setup in summary.setups}) > 1
     for variant, row in zip(variants, shown.rows, strict=True):
         for ranking, places in zip(summary.rankings, placed, strict=True):
@@ -111,7 +143,7 @@ def overview(summary: Summary, say: Wording) -> Shown:
             TableCell(str(finished), finished),
             TableCell("" if time is None else seconds(time), time, detail=machines),
         ]
-    shown.headings.extend(f"{one.evalset}\n{say.term(one.metric)}" for one in summary.rankings)
+    shown.headings.extend(f"{one.title}\n{say.term(one.metric)}" for one in summary.rankings)
     shown.headings.extend(map(say.term, ["seeds", "train_seconds"]))
     return shown
 
@@ -132,20 +164,21 @@ def _ranking_columns(summary: Summary, ranking: Ranking, rows: pd.DataFrame) -> 
     beside = ranking.evaluation.shown_beside
     coverage = [*beside, *["covered"] * (ranking.evaluation.of_words or not beside)]
     figures = ["value", "low", "high", *seeds, *coverage, "standing", "train_seconds"]
-    return ["rank", *summary.axes, *figures, *machine, "note"]
+    speed = ["texts_per_second", "model_bytes"] * (not ranking.evaluation.of_words)
+    return ["rank", *summary.axes, "dimensions", *figures, *speed, *machine, "run", "note"]
 
 
 def _errors_title(ranking: Ranking, say: Wording) -> str:
-    label = ranking.places[0].variant.label if ranking.places else ""
-    return say("errors_title", evalset=ranking.evalset, label=label)
+    label = say.row(ranking.places[0].variant, False) if ranking.places else ""
+    return say("errors_title", evalset=ranking.title, label=label)
 
 
 def _overall(summary: Summary, say: Wording) -> Table:
     frame = frames.overall_frame(summary)
     sets = [name for place in summary.overall[:1] for name in place.ranks]
     figures = frame.iloc[:, : len(frame.columns) - len(sets)]
-    shown = show(say("overall_title"), figures, summary.axes, say)
-    shown.headings.extend(sets)
+    shown = _show(summary, say("overall_title"), figures, say)
+    shown.headings.extend(map(summary.evidence.title, sets))
     for place, row in zip(summary.overall, shown.rows, strict=True):
         row += [TableCell(f"{rank:g}", rank) for rank in place.ranks.values()]
     return Table(frame, shown)
@@ -156,7 +189,7 @@ def _recommendations(summary: Summary, say: Wording) -> Table:
     named = frame.assign(evalset=[name or say("all_sets") for name in frame["evalset"]])
     if len(summary.setups) == 1:
         named = named.drop(columns="timed_on")
-    return Table(frame, show(say("recommendations_title"), named, summary.axes, say))
+    return Table(frame, _show(summary, say("recommendations_title"), named, say))
 
 
 def _claims(summary: Summary, say: Wording) -> Shown:

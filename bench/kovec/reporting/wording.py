@@ -4,9 +4,13 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
+from kovec.analysis.variants import Settings, Variant, show_level
 from kovec.errors import KovecError
+from kovec.store.records import Setting
 
 LANGUAGES = ("en", "ko")
+# Of a row that owes something to a pretrained model.
+PRETRAINED_MARK = "†"
 
 
 class Wording:
@@ -31,6 +35,17 @@ class Wording:
         """A study's own text, which need not have a translation."""
         return korean if self.lang == "ko" and korean else english
 
+    def levels(self, settings: Settings) -> list[str]:
+        return [
+            f"{self.term(name)} " * (name != "model") + level(value)
+            for name, value in settings.items()
+        ]
+
+    def row(self, variant: Variant, marked: bool = True) -> str:
+        """What people call a variant, as in "skipgram, window 5"."""
+        name = ", ".join([*variant.titles, *self.levels(variant.named)])
+        return name + PRETRAINED_MARK * (marked and bool(variant.facts["pretrained"]))
+
     def interval(self, low: float, high: float, signed: bool = False) -> str:
         return self("interval", low=figure(low, signed), high=figure(high, signed))
 
@@ -40,6 +55,15 @@ class Wording:
 
 def figure(value: float, signed: bool = False) -> str:
     return f"{value:{'+' if signed else ''}.3f}".replace("-", "−")
+
+
+def level(value: Setting) -> str:
+    """A search's levels have many more digits than anyone reads."""
+    return f"{value:.4g}" if isinstance(value, float) else show_level(value)
+
+
+def megabytes(size: float) -> str:
+    return seconds(size / 1e6)
 
 
 def mean_rank(value: float) -> str:

@@ -1,7 +1,6 @@
 """The paper's figures 4 to 6 for any grid: a measure against min_count, a panel for each axis."""
 
 import math
-import textwrap
 from dataclasses import dataclass
 from statistics import fmean
 from string import ascii_lowercase
@@ -13,11 +12,12 @@ from matplotlib.figure import Figure
 
 from kovec.analysis.ranking import Ranking
 from kovec.analysis.summary import Summary
-from kovec.analysis.variants import TimingSetup, Variant, axes_of, is_number, levels_of, show_level
+from kovec.analysis.variants import TimingSetup, Variant, axes_of, is_number, levels_of
+from kovec.reporting import wording
 from kovec.reporting.figures import style
 from kovec.reporting.figures.labels import (
     caveats,
-    named_levels,
+    held_levels,
     reference_label,
     shorten,
     standing_label,
@@ -55,7 +55,7 @@ def score_panels(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
         )
         for place in ranking.places
     }
-    label = f"{say.heading(ranking.metric)} ({shorten(ranking.evalset, 22)})"
+    label = f"{say.heading(ranking.metric)} ({shorten(ranking.title, 22)})"
     figure, ringed = _draw(summary, points, ranking.places[0].variant, label, say)
     keys: list[Artist] = []
     if ringed:
@@ -74,7 +74,9 @@ def score_panels(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
         for axes in figure.axes:
             axes.axhline(reference.value, **style.reference_line(number))
         keys.append(style.key(reference_label(reference, say), **style.reference_line(number)))
-    _make_room_for_legends(figure)
+    for axes in figure.axes:
+        style.end_at_one(axes)
+    _put_legends_under_titles(figure)
     style.add_keys(figure, [*keys, *map(style.key, caveats(ranking))])
     return style.finish(figure)
 
@@ -90,7 +92,7 @@ def time_panels(summary: Summary, setup: TimingSetup, say: Wording) -> Figure:
     fastest = min(points, key=lambda variant: points[variant].value)
     figure, ringed = _draw(summary, points, fastest, say(f"time_in_{unit}"), say)
     figure.axes[0].set_ylim(bottom=0)
-    _make_room_for_legends(figure)
+    _put_legends_under_titles(figure)
     keys: list[Artist] = [style.key(say("key_fastest"), **style.RING)] if ringed else []
     style.add_keys(figure, [*keys, style.key(shorten(str(setup), 60))])
     return style.finish(figure)
@@ -114,7 +116,9 @@ def _draw(
         if series or held:
             letter = f"({ascii_lowercase[number % 26]}) " * (len(panels) > 1)
             title = letter + say("by_setting", setting=say.term(series or x))
-            axes.set_title(f"{title}\n{_held(members, held, say, 110 // max(2, across))}".strip())
+            axes.set_title(
+                f"{title}\n{held_levels(members, held, say, 110 // max(2, across))}".strip()
+            )
         if number % across:
             axes.tick_params(labelleft=False)
         else:
@@ -145,19 +149,18 @@ def _draw_panel(
         _draw_line(axes, {place: points[line[place]] for place in sorted(line)}, look)
         for place in (place for place, variant in line.items() if variant is best):
             axes.plot(place, points[line[place]].value, clip_on=False, **style.RING)
-        keys.append(style.key(shorten(show_level(level), 24), **look))
+        keys.append(style.key(shorten(wording.level(level), 24), **look))
     _label_ticks(axes, points, x, say)
     axes.grid(axis="y")
     if series:
         names = [str(one.get_label()) for one in keys]
         columns = style.legend_columns(names, inches=2.15)
-        legend = axes.legend(keys, names, loc="upper left", ncols=columns, frameon=True)
-        legend.get_frame().set(edgecolor="none", alpha=1)
+        axes.legend(keys, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns)
 
 
 def _label_ticks(axes: Axes, points: dict[Variant, Point], x: str, say: Wording) -> None:
     ticks = levels_of(list(points), x)
-    labels, title = [shorten(show_level(tick), 20) for tick in ticks], say.term(x)
+    labels, title = [shorten(wording.level(tick), 20) for tick in ticks], say.term(x)
     covered = [{one.covered for v, one in points.items() if v.settings[x] == at} for at in ticks]
     slant: dict[str, Any] = {}
     if sum(style.text_width(label) + 1 for label in labels) > 36:
@@ -181,23 +184,12 @@ def _draw_line(axes: Axes, points: dict[float, Point], look: dict[str, Any]) -> 
         axes.plot(list(chosen), list(chosen.values()), zorder=3, **marks)
 
 
-def _held(members: list[Variant], axes: list[str], say: Wording, width: int) -> str:
-    held = {axis: levels[0] for axis in axes if (levels := levels_of(members, axis))}
-    parts = named_levels(held, say)
-    unbroken = ", ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)
-    return textwrap.fill(unbroken, width, break_on_hyphens=False)
-
-
-def _make_room_for_legends(figure: Figure) -> None:
-    heights = [
-        legend.get_window_extent().height / figure.dpi
-        for axes in figure.axes
-        if (legend := axes.get_legend())
-    ]
-    # A panel is at least 1.5 inches high.
-    share = min(0.6, max(heights, default=0) / 1.5)
-    low, high = figure.axes[0].get_ylim()
-    figure.axes[0].set_ylim(low, high + (high - low) * share / (1 - share))
+def _put_legends_under_titles(figure: Figure) -> None:
+    """Inside a panel, a legend would need room above the scores, and so an axis past 1."""
+    legends = [legend for axes in figure.axes if (legend := axes.get_legend())]
+    height = style.height_of(figure, legends) if legends else 0
+    for axes in figure.axes if legends else []:
+        axes.set_title(axes.get_title("left"), pad=3 + 72 * height)
 
 
 class Panel(NamedTuple):
@@ -218,7 +210,7 @@ def lay_out(variants: list[Variant], best: Variant) -> list[Panel]:
 
     def panel(x: str, series: str | None) -> Panel:
         held = [axis for axis in axes if axis not in (x, series)]
-        return Panel(_slice(variants, best, x, series or x, axes), x, series, held)
+        return Panel(slice_of(variants, best, x, series or x, axes), x, series, held)
 
     shared_x = _horizontal_axis(variants, comparable)
     crossings = {axis: panel(shared_x, axis) for axis in comparable if axis != shared_x}
@@ -250,7 +242,7 @@ def _is_crossed(panel: Panel) -> bool:
     return len(panel.members) >= sum(levels)
 
 
-def _slice(
+def slice_of(
     variants: list[Variant], best: Variant, x: str, series: str, axes: list[str]
 ) -> list[Variant]:
     """The variants of one panel: the other settings are held at values that show the most."""

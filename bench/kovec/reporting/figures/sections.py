@@ -10,12 +10,7 @@ from numpy.typing import NDArray
 from kovec.analysis.ranking import RankedVariant, Ranking
 from kovec.analysis.summary import Summary
 from kovec.reporting.figures import style
-from kovec.reporting.figures.labels import (
-    caveats,
-    compact_heading,
-    compact_label,
-    shorten,
-)
+from kovec.reporting.figures.labels import caveats, row_labels, row_notes, shorten
 from kovec.reporting.wording import Wording
 
 MOST_VARIANTS = 30
@@ -39,11 +34,11 @@ def section_figure(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
     # Scores that are all low, as those of a ranking among many words are, would be one colour.
     highest = float(np.nan_to_num(scores).max())
     top = highest if 0 < highest < 0.5 else 1
-    labels = [compact_label(summary, place.variant, say) for place in places]
+    labels = row_labels([place.variant for place in places], say, 48, lines=2)
     names = [shorten(section.name, 50) for section in sections]
-    heading = compact_heading(summary, say)
-    wide = len(places) > 4 or max(map(style.text_width, names)) > 24 or "\n" in heading
-    below = 0.05 * max(map(style.text_width, labels)) + 0.12 * heading.count("\n")
+    wide = len(places) > 4 or max(map(style.text_width, names)) > 24
+    longest = max(style.text_width(line) for label in labels for line in label.split("\n"))
+    below = 0.05 * longest
     figure = style.new_figure(
         style.TWO_COLUMNS if wide else style.ONE_COLUMN,
         1.2 + below + 0.135 * max(4, len(sections)),
@@ -63,22 +58,33 @@ def section_figure(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
             }
             text = f"{value:.{2 if top == 1 else 3}f}"
             axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", **look)
-    crowded = len(labels) * max(map(style.text_width, labels)) > 8 * figure.get_figwidth()
+    crowded = len(labels) * longest > 8 * figure.get_figwidth()
     axes.set_xticks(np.arange(len(places)) + 0.5, labels, rotation=90 if crowded else 0)
     axes.set_yticks(np.arange(len(sections)) + 0.5, names)
     axes.set(xlim=(0, len(places)), ylim=(len(sections), 0))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    figure.colorbar(mesh, label=say.heading(ranking.metric), fraction=0.05, aspect=25, pad=0.02)
-    title = shorten(ranking.evalset)
+    figure.colorbar(
+        mesh,
+        label=say.heading(section_metric(summary, ranking)),
+        fraction=0.05,
+        aspect=25,
+        pad=0.02,
+    )
+    title = shorten(ranking.title)
     if len(sections) < len(every_section):
         title += f" ({say('first_of', shown=len(sections), total=len(every_section))})"
-    if variants < len(ranking.places):
-        heading += f" ({say('first_of', shown=variants, total=len(ranking.places))})"
-    axes.set(title="\n".join([title, *caveats(ranking)]), xlabel=heading)
+    axes.set_title("\n".join([title, *caveats(ranking)]))
     if np.isnan(scores).any():
         style.add_keys(figure, [Patch(label=say("key_uncovered"), **NO_FIGURE)])
+    total = len(ranking.places)
+    cut = [say("best_settings", shown=variants, total=total)] * (variants < total)
+    style.add_lines(figure, [], cut + row_notes([place.variant for place in places], say, figure))
     return style.finish(figure)
+
+
+def section_metric(summary: Summary, ranking: Ranking) -> str:
+    return summary.sections["metric"][summary.sections["evalset"] == ranking.evalset].iloc[0]
 
 
 def _scores(summary: Summary, ranking: Ranking, places: list[RankedVariant]) -> NDArray[np.float64]:

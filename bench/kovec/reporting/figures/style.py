@@ -3,28 +3,30 @@
 import io
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import matplotlib.style
 import numpy as np
-import pylopdf_fonts_ko
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from PIL import Image
 
 from kovec.reporting.escaping import one_line
+from kovec.reporting.figures import fonts
 
 # 89 mm and 183 mm, in inches.
 ONE_COLUMN, TWO_COLUMNS = 3.5, 7.2
 FORMATS = ("png", "svg", "pdf")
 _DPI = 300
+# The height of a line of small text, in inches.
+_LINE = 0.125
 # Okabe and Ito's colour-blind palette, then Tol's. Markers and dashes say the same in greyscale.
 COLOURS: tuple[str, ...] = (
     "#0072b2",
@@ -87,6 +89,7 @@ STYLE: dict[Any, Any] = {
     # Hinting changes a text's width with the resolution, and the layout is made only once.
     "text.hinting": "no_hinting",
     "savefig.dpi": _DPI,
+    "pdf.fonttype": 42,
     # The same results give the same bytes.
     "svg.hashsalt": "kovec",
 }
@@ -116,17 +119,22 @@ def two_across(panels: int, margin: float, row_height: float) -> tuple[Figure, l
     return figure, [figure.add_subplot(down, across, number + 1) for number in range(panels)]
 
 
-def finish(figure: Figure) -> Figure:
-    """Give the figure a font that has its letters, and lay it out once for all formats."""
+def _set_fonts(figure: Figure) -> None:
     texts = figure.findobj(Text)
     for text in texts:
         text.set_text("\n".join(map(one_line, text.get_text().split("\n"))))
-    if _needs_hangul(texts):
-        for text in texts:
-            # By file, since registering the font would change matplotlib for the caller too.
-            font = FontProperties(fname=pylopdf_fonts_ko.sans_path(), size=text.get_fontsize())
-            text.set_fontproperties(font)
-            text.set_linespacing(1.35)
+    fonts.use_hangul_if_needed(texts)
+
+
+def height_of(figure: Figure, legends: list[Legend]) -> float:
+    """Of the highest, in inches."""
+    _set_fonts(figure)
+    return max((legend.get_window_extent().height for legend in legends), default=0) / figure.dpi
+
+
+def finish(figure: Figure) -> Figure:
+    """Give the figure a font that has its letters, and lay it out once for all formats."""
+    _set_fonts(figure)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     figure.set_layout_engine(None)
@@ -134,10 +142,8 @@ def finish(figure: Figure) -> Figure:
 
 
 def render(figure: Figure, suffix: str) -> bytes:
-    # Journals ask for TrueType, but matplotlib embeds the Korean font validly only as Type 3.
-    font_type = 3 if suffix == "pdf" and _needs_hangul(figure.findobj(Text)) else 42
     file = io.BytesIO()
-    with house_style(), matplotlib.rc_context({"pdf.fonttype": font_type}):
+    with house_style(), fonts.as_truetype(figure) if suffix == "pdf" else nullcontext():
         figure.savefig(file, **_SAVING[suffix])
     return _with_palette(file) if suffix == "png" else file.getvalue()
 
@@ -173,6 +179,34 @@ def add_keys(figure: Figure, keys: list[Artist]) -> None:
         figure.legend(keys, labels, loc="outside lower center", ncols=columns, markerscale=0.85)
 
 
+def add_lines(figure: Figure, entries: list[str], notes: list[str]) -> None:
+    """Under the figure and its keys: entries in as many columns as fit, and then whole lines."""
+    width, height = figure.get_size_inches()
+    lines = [line for entry in entries for line in entry.split("\n")]
+    across = max(1, int(width / (0.15 + 0.052 * max(map(text_width, lines), default=0))))
+    down = -(-len(entries) // across)
+    columns = ["\n".join(entries[n * down : (n + 1) * down]).splitlines() for n in range(across)]
+    columns[0] += [""] * (max(map(len, columns)) - len(columns[0])) + notes
+    room = _LINE * len(columns[0]) + 0.04
+    figure.set_figheight(height := height + room)
+    for number, column in enumerate(columns):
+        for row, line in enumerate(column, 1):
+            figure.text(0.01 + number / across, (room - _LINE * row) / height, line, fontsize=6.5)
+    for legend in figure.legends:
+        legend.set_bbox_to_anchor((0, room / height, 1, 1))
+        room += height_of(figure, [legend]) + 0.08
+    figure.set_layout_engine("constrained", rect=(0, room / height, 1, 1 - room / height))
+
+
+def end_at_one(axes: Axes, horizontal: bool = False) -> None:
+    """No score is past 1, so no axis of scores is. Call it once all is drawn."""
+    low, high = axes.get_xlim() if horizontal else axes.get_ylim()
+    if low < -1 or high > 1:
+        (axes.set_xlim if horizontal else axes.set_ylim)(max(low, -1), min(high, 1))
+        for line in axes.lines:
+            line.set_clip_on(False)
+
+
 def text_width(text: str) -> int:
     """In Latin letters: a syllable of Hangul is as wide as two."""
     return sum(2 if ord(letter) >= 0x1100 else 1 for letter in text)
@@ -205,9 +239,3 @@ def _with_palette(pixels: io.BytesIO) -> bytes:
     paletted = colours.quantize(method=Image.Quantize.MAXCOVERAGE)
     paletted.save(smaller, "png", dpi=(_DPI, _DPI))
     return smaller.getvalue()
-
-
-def _needs_hangul(texts: list[Text]) -> bool:
-    letters = {letter for text in texts for letter in text.get_text()} - {"\n"}
-    latin = get_font(findfont(FontProperties(family=["DejaVu Sans"])))
-    return any(not latin.get_char_index(ord(letter)) for letter in letters)

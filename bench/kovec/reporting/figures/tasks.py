@@ -43,7 +43,10 @@ def prediction_figure(summary: Summary, found: list[Prediction], say: Wording) -
         if number % across:
             axes.tick_params(labelleft=False)
         else:
-            axes.set_ylabel(f"{say.heading(one.task.metric)} ({shorten(one.task.evalset, 20)})")
+            axes.set_ylabel(f"{say.heading(one.task.metric)} ({shorten(one.task.title, 20)})")
+    for axes in figure.axes:
+        style.end_at_one(axes)
+        style.end_at_one(axes, horizontal=True)
     style.add_keys(figure, keys)
     return style.finish(figure)
 
@@ -64,7 +67,7 @@ def _draw_panel(
     axes.set_title(
         "\n".join([f"ρ = {wording.figure(value)} ({say.interval(low, high)})", *caveats(one.words)])
     )
-    axes.set_xlabel(f"{say.heading(one.words.metric)} ({shorten(one.words.evalset, 16)})")
+    axes.set_xlabel(f"{say.heading(one.words.metric)} ({shorten(one.words.title, 16)})")
     axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
 
 
@@ -88,7 +91,7 @@ def probe_figure(task: str, rankings: list[Ranking], say: Wording) -> Figure:
         style.key(say("key_best_vectors"), **looks[0]),
         style.key(say("key_random_vectors"), **looks[1]),
     ]
-    plain = [p for p in rankings[0].baselines if not _is_twin(p)]
+    plain = [p for p in rankings[0].baselines if p.variant.is_baseline and not _is_twin(p)]
     for place in plain[:1]:
         axes.axvline(place.score.value, color=style.GREY, linestyle="--", linewidth=0.7)
         label = str(place.variant.settings["model"])
@@ -101,10 +104,11 @@ def probe_figure(task: str, rankings: list[Ranking], say: Wording) -> Figure:
         title=shorten(task),
     )
     axes.grid(axis="x")
+    style.end_at_one(axes, horizontal=True)
     style.add_keys(figure, keys)
     return style.finish(figure)
 
 
 def _is_twin(baseline: RankedVariant) -> bool:
     """Whether it is the same probe on vectors of a model's size."""
-    return "vector_size" in baseline.variant.settings
+    return baseline.variant.is_baseline and "vector_size" in baseline.variant.settings

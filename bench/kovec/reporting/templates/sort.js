@@ -21,3 +21,8 @@ for (const heading of document.querySelectorAll("table.sortable th")) {
     table.tBodies[0].append(...rows);
   });
 }
+
+// On paper, nothing can be unfolded.
+addEventListener("beforeprint", () => {
+  for (const part of document.querySelectorAll("details.part")) part.open = true;
+});

@@ -11,20 +11,30 @@ from kovec.encoders.files.reading import VectorFormat
 from kovec.encoders.files.rows import write_rows
 from kovec.errors import KovecError
 from kovec.progress import notice
-from kovec.study.opening import Source, load
+from kovec.study.opening import Source, load, searchable
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
 
 def load_vectors(
-    source: Source, format: VectorFormat | None = None, encoding: str = "utf-8"
+    source: Source,
+    format: VectorFormat | None = None,
+    encoding: str = "utf-8",
+    *,
+    candidates: str | Path | None = None,
 ) -> "KeyedVectors":
     """The word vectors of whatever `load` takes, as gensim holds them."""
-    return load(source, format, encoding).vocabulary.keyed()
+    return searchable(load(source, format, encoding), candidates).keyed()
 
 
-def export(run: Source, target: str | Path, format: VectorFormat | None = None) -> Path:
+def export(
+    run: Source,
+    target: str | Path,
+    format: VectorFormat | None = None,
+    *,
+    candidates: str | Path | None = None,
+) -> Path:
     """Write word vectors. Without `format`, .bin is binary, .kv is gensim's, and the rest text."""
     target = Path(target).expanduser()
     if target.exists():
@@ -32,7 +42,8 @@ def export(run: Source, target: str | Path, format: VectorFormat | None = None) 
     if target.suffix in (".gz", ".bz2", ".xz"):
         raise KovecError(f"{target}: export does not compress; leave out {target.suffix}")
     chosen = format or {".bin": "binary", ".kv": "gensim"}.get(target.suffix, "text")
-    embedding = load(run).vocabulary
+    encoder = load(run)
+    embedding = searchable(encoder, candidates)
     subwords = embedding.subwords
     if chosen == "fasttext" and not subwords:
         raise KovecError(f"fastText's format is for models with n-grams, and {run} has none")
@@ -56,4 +67,6 @@ def export(run: Source, target: str | Path, format: VectorFormat | None = None) 
     elif subwords and subwords.scheme.unit == "jamo":
         advice = "load it where kovec is installed" if chosen == "gensim" else "give words in NFD"
         notice(f"{target} has n-grams of jamo: in other programs, {advice}")
+    if owed := ", ".join(encoder.pretrained):
+        notice(f"These vectors owe something to {owed}, which {target} cannot record. `save` does")
     return target

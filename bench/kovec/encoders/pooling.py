@@ -9,7 +9,7 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kovec.encoders.embedding import Embedding, Vectors, row_lengths, unit_rows
+from kovec.encoders.embedding import Embedding, Vectors, row_lengths
 from kovec.encoders.tokenized import TokenizedTexts
 
 Pooling = Literal["whitened", "sif", "sum", "mean"]
@@ -19,9 +19,11 @@ Pooling = Literal["whitened", "sif", "sum", "mean"]
 USUAL_POOLING: Pooling = "whitened"
 
 # SIF's constant: a word with this share of all tokens has half the weight of a rare one.
-_HALVING_SHARE = 1e-3
+_HALVING_SHARE = 3e-4
 _DRAWS = 20_000
-_SHRINKAGE = 1.0
+# Of the mean variance. A fainter axis is likely to hold nothing but rounding errors.
+_FAINTEST_AXIS = 1e-4
+_ROUNDING = 1e-10
 _FITTED = ("length", "common", "whitening")
 
 
@@ -47,14 +49,15 @@ class Pooler:
             return cls(pooling)
         drawn, shares = _drawn_as_in_texts(embedding)
         vectors = densely(embedding.vectors[drawn])
-        if pooling == "whitened":
-            return cls(pooling, None, *_whitening(unit_rows(vectors)[0], shares))
         length = np.median(row_lengths(vectors), keepdims=True).astype(float)
-        if pooling == "sum":
-            return cls(pooling, length)
+        # Whitened, no more words than dimensions would all be equally far apart.
+        can_fit = len(drawn) > vectors.shape[1] > 1
+        if pooling == "whitened":
+            return cls(pooling, None, *_whitening(vectors, shares)) if can_fit else cls(pooling)
         # The first component of texts' vectors is the mean that long texts tend to.
         mean = shares @ vectors
-        return cls(pooling, length, mean / (np.linalg.norm(mean) or 1) * _trust(shares))
+        direction = mean / (np.linalg.norm(mean) or 1) if pooling == "sif" and can_fit else None
+        return cls(pooling, length, direction)
 
     def arrays(self) -> dict[str, NDArray[np.float64]]:
         fitted = {f"pooling_{name}": getattr(self, name) for name in _FITTED}
@@ -67,7 +70,7 @@ class Pooler:
     def place(self, vectors: NDArray[np.float32]) -> NDArray[np.float32]:
         """Word vectors, in the space where the texts are."""
         if self.common is None:
-            return vectors
+            return vectors / _lengths(vectors) if self.pooling == "whitened" else vectors
         # The last bits of a product depend on the rows beside it. In 64 bits they are rounded off.
         rows = vectors.astype(float)
         if self.whitening is None:
@@ -91,8 +94,8 @@ class Pooler:
         terms = np.empty_like(vectors)
         terms[known] = self.place(vectors[known])
         unknown = [words[at] for at in np.flatnonzero(~known).tolist()]
-        signatures = _signatures(unknown, vectors.shape[1])
-        terms[~known] = signatures if self.length is None else signatures * self.length
+        hashed = hashed_vectors(unknown, vectors.shape[1])
+        terms[~known] = hashed if self.length is None else hashed * self.length
         if self.pooling != "sum":
             terms *= sif_weights(shares).astype(np.float32)[:, None]
         return terms
@@ -128,24 +131,23 @@ def _drawn_as_in_texts(embedding: Embedding) -> tuple[NDArray[np.intp], NDArray[
     return rows, times / _DRAWS
 
 
-def _trust(shares: NDArray[np.float64]) -> float:
-    """Just under 1. Without it, the only word of a vocabulary would be taken off itself."""
-    return float(1 / (1 + shares @ shares))
-
-
 def _whitening(
-    units: NDArray[np.float32], shares: NDArray[np.float64]
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    centre = shares @ units * _trust(shares)
+    vectors: NDArray[np.float32], shares: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], ...]:
+    """The unit vectors' centre, and the matrix that evens out their spread, if they have any."""
+    units = vectors / _lengths(vectors)
+    centre = shares @ units
     spread = (units - centre) * np.sqrt(shares)[:, None]
     values, axes = np.linalg.eigh(spread.T @ spread)
-    # Whitened in full, a few words in many dimensions would all end up equally far apart.
-    values += _SHRINKAGE * values.sum() * (shares @ shares)
+    if values.sum() < _ROUNDING:
+        return ()
+    # The fewer words there are to a dimension, the less their faintest axes can be trusted.
+    values += values.mean() * max((len(values) / len(units)) ** 4, _FAINTEST_AXIS)
     # Turned back, the result does not depend on the signs that the solver gave the axes.
     return centre, axes / np.sqrt(values) @ axes.T
 
 
-def _signatures(tokens: list[str], size: int) -> NDArray[np.float32]:
+def hashed_vectors(tokens: list[str], size: int) -> NDArray[np.float32]:
     """A random unit vector from each token's spelling, and zeros for punctuation."""
     # A hash gives the same bits on any machine and in any version of NumPy.
     spellings = [unicodedata.normalize("NFKC", token).casefold() for token in tokens]

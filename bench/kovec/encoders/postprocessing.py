@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,23 @@ SPARSE_REFUSAL = (
 _ROWS_AT_ONCE = 10_000
 
 
+class Centring(NamedTuple):
+    # Of the unit vectors, and of their outer products.
+    mean: NDArray[np.float64]
+    moments: NDArray[np.float64]
+    # N-grams are summed before a word's length is known, so they get the nearest linear map.
+    # That keeps the result an ordinary fastText model, which can be exported.
+    linear: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, embedding: Embedding) -> Self:
+        vectors, lengths = embedding.dense_vectors(), embedding.lengths[embedding.lengths > 0]
+        mean = sum(block.sum(axis=0, dtype=float) for block in _unit_blocks(vectors)) / len(lengths)
+        moments = _products(_unit_blocks(vectors)) / len(lengths)
+        to_length = np.linalg.pinv(moments, 1e-6, hermitian=True) @ mean
+        return cls(mean, moments, (np.eye(len(mean)) - np.outer(to_length, mean)) / lengths.mean())
+
+
 def post_process(embedding: Embedding, remove_top: int = 0, reduce_to: int = 0) -> Embedding:
     """Unit vectors less their mean and their first principal components, on the next axes."""
     vectors, known = embedding.vectors, embedding.lengths > 0
@@ -28,8 +46,7 @@ def post_process(embedding: Embedding, remove_top: int = 0, reduce_to: int = 0) 
         raise KovecError(
             f"centring, with remove_top = {remove_top}, would leave nothing of {words:,} words"
         )
-    mean = sum(block.sum(axis=0, dtype=float) for block in _unit_blocks(vectors)) / words
-    moments = _products(_unit_blocks(vectors)) / words
+    mean, moments, linear = Centring.of(embedding)
     axes = _axes(moments - np.outer(mean, mean))
     top, kept = axes[:, :remove_top], axes[:, remove_top : remove_top + reduce_to]
     matrix = kept if reduce_to else np.eye(size) - top @ top.T
@@ -40,12 +57,7 @@ def post_process(embedding: Embedding, remove_top: int = 0, reduce_to: int = 0) 
         turned = block @ matrix.astype(np.float32) if remove_top or reduce_to else block
         result[number * _ROWS_AT_ONCE :][: len(block)] = turned
     result[~known] = 0
-    if subwords := embedding.subwords:
-        # N-grams are summed before a word's length is known, so they get the nearest linear map.
-        # That keeps the result an ordinary fastText model, which can be exported.
-        to_length = np.linalg.pinv(moments, 1e-6, hermitian=True) @ mean
-        centring = (np.eye(size) - np.outer(to_length, mean)) / embedding.lengths[known].mean()
-        subwords = subwords.projected(centring @ matrix)
+    subwords = embedding.subwords and embedding.subwords.projected(linear @ matrix)
     return replace(embedding, vectors=result, subwords=subwords)
 
 

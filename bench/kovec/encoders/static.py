@@ -22,11 +22,11 @@ from kovec.encoders.subwords import NgramScheme, Subwords
 from kovec.encoders.tokenized import TokenizedTexts, TokenVectors
 from kovec.encoders.vocabulary import Vocabulary, plain_vocabulary
 from kovec.errors import KovecError
-from kovec.text import normalise
 
 # The size at which sparse vectors stand for a test set's texts.
 PROJECTED_SIZE = 512
 
+_FLOATS_REMEMBERED = 1 << 26
 _TEXTS_TRIED = 500
 # Vectors of morphemes know under half of what stands between the spaces of ordinary text.
 _KNOWN_IF_TOKENIZED = 0.9
@@ -62,6 +62,11 @@ class StaticEncoder(Encoder):
     def pretrained(self) -> list[str]:
         return list(self.owes)
 
+    def word_shares(self) -> dict[str, float]:
+        """Of running text, by which pooling weighs the tokens."""
+        known = self._text_vocabulary.embedding
+        return dict(zip(known.words, known.shares.tolist(), strict=True))
+
     def configured(self, settings: Mapping[str, Any]) -> Self:
         """With the lookup, the pooling and the post-processing that these settings name, if any."""
         chosen = {name: settings[name] for name in ("lookup", "pooling") if settings.get(name)}
@@ -71,13 +76,29 @@ class StaticEncoder(Encoder):
         return replace(self, **chosen)
 
     def embed(self, texts: list[str]) -> NDArray[np.float32]:
-        tokenized = TokenizedTexts.of(list(map(normalise, texts)), self._text_settings).sorted()
-        terms = self._terms(tokenized.words, self._text_vocabulary)[0]
-        return self._pooler.pool(tokenized, terms)
+        size = PROJECTED_SIZE if self.embedding.is_sparse else self.embedding.vectors.shape[1]
+        vectors, done = np.empty((len(texts), size), np.float32), 0
+        for batch in TokenizedTexts.in_batches(texts, self.text_settings):
+            in_order = batch.sorted()
+            terms = self._remembered_terms(in_order.words).reshape(-1, size)
+            pooled = self._pooler.pool(in_order, terms)
+            vectors[done : done + len(pooled)] = pooled
+            done += len(pooled)
+        return vectors
+
+    def notes_on(self, texts: Sequence[str]) -> list[str]:
+        tokenized = TokenizedTexts.cached(texts, self.text_settings)
+        vocabulary = self._text_vocabulary
+        found = look_up(vocabulary.embedding, tokenized.words, self._policy, vocabulary.form)
+        known = np.array([found.rows[word] != UNKNOWN for word in tokenized.words], bool)
+        notes = [*self._notes(vocabulary), *self._form_notes, *self._pooling_notes]
+        if lacking := np.count_nonzero(~tokenized.having(known)):
+            notes.append(f"{lacking:,} of {len(texts):,} texts have no known token")
+        return notes
 
     def tokens_of(self, texts: Sequence[str]) -> TokenVectors:
         """As `encode` finds them. `token_vectors` is for a test set, whose tokens are cached."""
-        tokenized = TokenizedTexts.of(list(map(normalise, texts)), self._text_settings).sorted()
+        tokenized = TokenizedTexts.of(texts, self.text_settings).sorted()
         vectors, known, _ = self._found(tokenized.words, self._text_vocabulary)
         return TokenVectors(tokenized, vectors, known, self._policy)
 
@@ -93,8 +114,7 @@ class StaticEncoder(Encoder):
         tokenized, vocabulary, notes = self._of_set(texts)
         tokenized = tokenized.sorted()
         terms, vectors, known = self._terms(tokenized.words, vocabulary)
-        if self.embedding.counts is None and self.pooling in ("whitened", "sif"):
-            notes.append("pooling: these vectors have no counts, so Zipf's law stood in for them")
+        notes += self._pooling_notes
         tokens = TokenVectors(tokenized, vectors, known, self._policy, notes, place=self._place)
         return TextVectors(self._pooler.pool(tokenized, terms), tokens)
 
@@ -121,6 +141,7 @@ class StaticEncoder(Encoder):
             "pooling": self.pooling,
             "owes": list(self.owes),
             "ngrams": subwords and asdict(subwords.scheme),
+            "letters": list(subwords.letters.items()) if subwords else [],
             "size": vectors.shape[1],
             "words": self.embedding.words,
         }
@@ -137,7 +158,9 @@ class StaticEncoder(Encoder):
             raise ValueError(f"it has {len(words):,} words for {vectors.shape[0]:,} vectors")
         if scheme := config["ngrams"]:
             table = NgramScheme(**scheme), arrays["buckets"], arrays["bucket_vectors"]
-            subwords = Subwords(*table, projection=arrays.get("bucket_projection"))
+            subwords = Subwords(
+                *table, dict(config.get("letters", ())), arrays.get("bucket_projection")
+            )
         if settings := config["tokenizing"]:
             tokenizing = CorpusSettings.restored(settings)
         embedding = Embedding(words, vectors, subwords, arrays.get("counts"))
@@ -165,7 +188,7 @@ class StaticEncoder(Encoder):
         return plain_vocabulary(self.embedding, self._form)
 
     @cached_property
-    def _text_settings(self) -> CorpusSettings:
+    def text_settings(self) -> CorpusSettings:
         settings = (self.tokenizing or CorpusSettings(tokens=self._plain.form)).for_texts()
         if settings.dictionary and not settings.dictionary.is_dir():
             raise KovecError(
@@ -183,7 +206,7 @@ class StaticEncoder(Encoder):
 
     @cached_property
     def _text_vocabulary(self) -> Vocabulary:
-        if issubclass(TOKENIZERS[self._text_settings.tokenizer], MorphemeTokenizer):
+        if issubclass(TOKENIZERS[self.text_settings.tokenizer], MorphemeTokenizer):
             return self._plain
         # Any tags or jamo in the vocabulary are in this tokenizer's tokens too.
         return self._plain._replace(embedding=self.embedding)
@@ -228,14 +251,41 @@ class StaticEncoder(Encoder):
         shares[listed] = table[rows[listed]]
         return self._pooler.terms(words, vectors, known, shares), vectors, known
 
+    @cached_property
+    def _memory(self) -> dict[str, NDArray[np.float32]]:
+        return {}
+
+    def _remembered_terms(self, words: list[str]) -> NDArray[np.float32]:
+        """Finding and whitening a word takes longer than tokenizing it, so it is done once."""
+        terms = list(map(self._memory.get, words))
+        if new := [at for at, term in enumerate(terms) if term is None]:
+            made = self._terms([words[at] for at in new], self._text_vocabulary)[0]
+            if len(self._memory) * made.shape[1] > _FLOATS_REMEMBERED:
+                self._memory.clear()
+            for at, term in zip(new, made, strict=True):
+                terms[at] = self._memory[words[at]] = term
+        return np.array(terms, np.float32)
+
     def _of_set(self, texts: Sequence[str]) -> tuple[TokenizedTexts, Vocabulary, list[str]]:
         """A test set's tokens, where to look them up, and what to say of both."""
         settings, remarks = self._settings_for(texts)
         tokenized = TokenizedTexts.cached(texts, settings)
         vocabulary = self._vocabulary_for(tokenized.words)
+        return tokenized, vocabulary, self._notes(vocabulary) + remarks
+
+    def _notes(self, vocabulary: Vocabulary) -> list[str]:
         projected = f"sparse vectors: they were projected at random to {PROJECTED_SIZE} dimensions"
-        notes = [projected] * self.embedding.is_sparse + vocabulary.notes + remarks
-        return tokenized, vocabulary, notes
+        return [projected] * self.embedding.is_sparse + vocabulary.notes
+
+    @property
+    def _form_notes(self) -> list[str]:
+        made = f"token form: the texts were made {self.text_settings.tokens} tokens"
+        return [] if self.tokenizing else [f"{made}, which these vectors look like"]
+
+    @property
+    def _pooling_notes(self) -> list[str]:
+        guessed = self.embedding.counts is None and self.pooling in ("whitened", "sif")
+        return ["pooling: these vectors have no counts, so Zipf's law stood in for them"] * guessed
 
     def _vocabulary_for(self, words: Iterable[str]) -> Vocabulary:
         """The plain one, unless the set has the same tags or jamo as the vectors."""
@@ -246,15 +296,14 @@ class StaticEncoder(Encoder):
 
     def _settings_for(self, texts: Sequence[str]) -> tuple[CorpusSettings, list[str]]:
         """How a test set's texts are to be tokenized, and what to say of that."""
-        settings, tried = self._text_settings, texts[:_TEXTS_TRIED]
+        settings, tried = self.text_settings, texts[:_TEXTS_TRIED]
         as_given = self._known_share([word for text in tried for word in text.split()])
         if settings.tokens != "eojeol" and as_given > _KNOWN_IF_TOKENIZED:
             tokenized = shared_tokenizer(settings).number_texts(tried).lists()
             if as_given > self._known_share([token for text in tokenized for token in text]):
                 note = "token form: the texts look tokenized already, so they were split at spaces"
                 return CorpusSettings(tokenizer="pretokenized"), [note]
-        guess = f"token form: the texts were made {settings.tokens} tokens"
-        return settings, [] if self.tokenizing else [f"{guess}, which these vectors look like"]
+        return settings, self._form_notes
 
     def _known_share(self, tokens: list[str]) -> float:
         known = self._vocabulary_for(tokens).embedding.index

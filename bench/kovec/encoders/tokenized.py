@@ -2,10 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import count
+from itertools import count, pairwise
 from typing import Self
 
 import numpy as np
@@ -14,15 +14,18 @@ from numpy.typing import NDArray
 
 from kovec.cache import CacheEntry
 from kovec.corpus.settings import CorpusSettings
-from kovec.corpus.tokenizers.tokenizer import Tokens, shared_tokenizer, tokenizer_key
+from kovec.corpus.tokenizers.tokenizer import shared_tokenizer, tokenizer_key
 from kovec.encoders.embedding import Vectors
-from kovec.keys import make_key
-from kovec.processes import ordered_map
+from kovec.keys import make_key, texts_key
+from kovec.processes import ordered_map, usable_cores
 from kovec.progress import progress_bar
+from kovec.text import normalise
 
-_TEXTS_IN_A_BATCH = 5000
+_CHARACTERS_IN_A_BATCH = 250_000
+# What a text costs beside its characters.
+_CHARACTERS_FOR_A_TEXT = 10
 # Starting workers takes as long as so many batches do.
-_BATCHES_WITHOUT_WORKERS = 3
+_BATCHES_WITHOUT_WORKERS = 5
 
 
 @dataclass(frozen=True)
@@ -34,23 +37,34 @@ class TokenizedTexts:
     offsets: NDArray[np.int64]
 
     @classmethod
+    def in_batches(cls, texts: Sequence[str], settings: CorpusSettings) -> Iterator[Self]:
+        """Each batch has its own words. Many texts are spread over all cores."""
+        batches = list(_batches(texts))
+        is_large = len(batches) > _BATCHES_WITHOUT_WORKERS and usable_cores() > 1
+        made = (ordered_map if is_large else map)(partial(cls._of_batch, settings), batches)
+        with progress_bar(f"Making {settings.tokens} tokens", shown=len(batches) > 1) as advance:
+            for done, batch in enumerate(made, 1):
+                yield batch
+                advance(done / len(batches))
+
+    @classmethod
+    def _of_batch(cls, settings: CorpusSettings, texts: Sequence[str]) -> Self:
+        tokens = shared_tokenizer(settings).number_texts(list(map(normalise, texts)))
+        return cls(tokens.words, tokens.ids, np.append(0, tokens.lengths.cumsum()))
+
+    @classmethod
     def of(cls, texts: Sequence[str], settings: CorpusSettings) -> Self:
-        starts = range(0, len(texts), _TEXTS_IN_A_BATCH)
-        batches = [texts[start : start + _TEXTS_IN_A_BATCH] for start in starts]
-        spread = ordered_map if len(batches) > _BATCHES_WITHOUT_WORKERS else map
         numbers: dict[str, int] = defaultdict(count().__next__)
         ids, lengths = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)]
-        with progress_bar(f"Making {settings.tokens} tokens", shown=len(batches) > 1) as advance:
-            for done, batch in enumerate(spread(partial(_tokenize, settings), batches), 1):
-                ids.append(np.fromiter(map(numbers.__getitem__, batch.words), np.int32)[batch.ids])
-                lengths.append(batch.lengths)
-                advance(done / len(batches))
+        for batch in cls.in_batches(texts, settings):
+            ids.append(np.fromiter(map(numbers.__getitem__, batch.words), np.int32)[batch.ids])
+            lengths.append(np.diff(batch.offsets))
         return cls(list(numbers), np.concatenate(ids), np.concatenate(lengths).cumsum())
 
     @classmethod
     def cached(cls, texts: Sequence[str], settings: CorpusSettings) -> Self:
         """A test set's texts are tokenized once for each tokenizer and token form."""
-        entry = CacheEntry("texts", make_key(texts, tokenizer_key(settings)))
+        entry = CacheEntry("texts", make_key(texts_key(texts), tokenizer_key(settings)))
         with entry.locked("Waiting for another kovec that is tokenizing these texts"):
             if not entry.exists():
                 made = cls.of(texts, settings)
@@ -62,9 +76,9 @@ class TokenizedTexts:
 
     def sorted(self) -> Self:
         """With the words in order, so that no sum over a text depends on the texts before it."""
-        order = np.argsort(np.array(self.words, object))
+        order = sorted(range(len(self.words)), key=self.words.__getitem__)
         ids = np.argsort(order).astype(np.int32)[self.ids]
-        return type(self)([self.words[at] for at in order], ids, self.offsets)
+        return type(self)(list(map(self.words.__getitem__, order)), ids, self.offsets)
 
     @cached_property
     def counts(self) -> "scipy.sparse.csr_array":
@@ -73,6 +87,10 @@ class TokenizedTexts:
         matrix = scipy.sparse.csr_array(parts, (len(self.offsets) - 1, len(self.words)), copy=True)
         matrix.sum_duplicates()
         return matrix
+
+    def having(self, words: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Whether each text has any of these words."""
+        return np.diff(np.append(0, words[self.ids].cumsum())[self.offsets]) > 0
 
     def tokens(self, texts: slice) -> NDArray[np.int32]:
         return self.ids[self.offsets[texts.start] : self.offsets[texts.stop]]
@@ -93,5 +111,7 @@ class TokenVectors:
     place: Callable[[Vectors], Vectors] = lambda vectors: vectors
 
 
-def _tokenize(settings: CorpusSettings, texts: Sequence[str]) -> Tokens:
-    return shared_tokenizer(settings).number_texts(texts)
+def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    work = np.cumsum(np.fromiter(map(len, texts), np.int64) + _CHARACTERS_FOR_A_TEXT)
+    starts = np.flatnonzero(np.diff(work // _CHARACTERS_IN_A_BATCH, prepend=-1)).tolist()
+    return (texts[start:stop] for start, stop in pairwise([*starts, len(texts)]))

@@ -84,7 +84,7 @@ def text_likeness(encoder: Encoder, texts: Sequence[str], words: Sequence[str]) 
     if tokens:
         vectors, notes = unit_rows(tokens.place(vectors))[0], tokens.notes
         # Unknown tokens give a text a direction, but none that leads to a word.
-        answerable &= tokens.texts.counts @ tokens.known.astype(np.float32) > 0
+        answerable &= tokens.texts.having(tokens.known)
     notes = list(dict.fromkeys([*found.notes, *notes]))
     return Likeness(known, answerable, _products(queries, vectors), found.lookup, notes)
 

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 import scipy
 
-from kovec.corpus.settings import CorpusSettings
-from kovec.encoders.base import Encoder
 from kovec.encoders.embedding import Vectors, unit_rows
-from kovec.encoders.pooling import USUAL_POOLING, Pooler, Pooling, _signatures
-from kovec.encoders.static import PROJECTED_SIZE, StaticEncoder
+from kovec.encoders.pooling import USUAL_POOLING, Pooler, Pooling, hashed_vectors
+from kovec.encoders.static import PROJECTED_SIZE
 from kovec.encoders.tokenized import TokenizedTexts
+from kovec.stats.bootstrap import Floats
 
 # Raise it when a change gives a floor other outcomes.
 VERSION = 1
@@ -48,24 +47,24 @@ def under(models: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     return [{"model": "tf-idf"}, {"model": "bm25"}, *random]
 
 
-def described(encoder: Encoder) -> tuple[dict[str, Any], CorpusSettings]:
-    """A lone model's settings as a study would have them, and how it tokenizes."""
-    if not isinstance(encoder, StaticEncoder):
-        return {}, CorpusSettings().for_texts()
-    size = None if encoder.embedding.is_sparse else encoder.embedding.vectors.shape[1]
-    return {"pooling": encoder.pooling, "vector_size": size}, encoder._text_settings
+def matcher(
+    settings: Mapping[str, Any],
+    tokens: TokenizedTexts,
+    searched: slice,
+    word_shares: Mapping[str, float],
+) -> Matcher:
+    if settings["model"] != "random-pooled":
+        return (_tfidf if settings["model"] == "tf-idf" else _bm25)(tokens, searched)
+    if word_shares:
+        rarest = min(word_shares.values())
+        shares = np.array([word_shares.get(word, rarest) for word in tokens.words])
+    else:  # The models have no counts, as pretrained ones do not.
+        shares = np.bincount(tokens.ids) / max(len(tokens.ids), 1)
+    return _random(tokens, shares, Pooler(settings["pooling"]), settings["vector_size"])
 
 
-def matcher(settings: Mapping[str, Any], tokens: TokenizedTexts, searched: slice) -> Matcher:
-    if settings["model"] == "random-pooled":
-        return _random(tokens, searched, Pooler(settings["pooling"]), settings["vector_size"])
-    return (_tfidf if settings["model"] == "tf-idf" else _bm25)(tokens, searched)
-
-
-def _random(tokens: TokenizedTexts, searched: slice, pooler: Pooler, size: int) -> Matcher:
-    """It has no corpus, so the searched texts give the counts for the words' weights."""
-    counts = tokens.counts[searched].sum(axis=0, dtype=np.float64)
-    shares = counts / max(counts.sum(), 1)
+def _random(tokens: TokenizedTexts, shares: Floats, pooler: Pooler, size: int) -> Matcher:
+    """Each word's vector is drawn from its spelling. Such vectors are white already."""
 
     def rows(texts: slice) -> Vectors:
         used, ids = np.unique(tokens.tokens(texts), return_inverse=True)
@@ -75,7 +74,7 @@ def _random(tokens: TokenizedTexts, searched: slice, pooler: Pooler, size: int) 
         )
         own = TokenizedTexts(words, ids.astype(np.int32), edges - edges[0])
         known = np.ones(len(words), bool)
-        terms = pooler.terms(words, _signatures(words, size), known, shares[used])
+        terms = pooler.terms(words, hashed_vectors(words, size), known, shares[used])
         return unit(pooler.pool(own, terms))
 
     return Matcher(rows, rows)

@@ -1,5 +1,6 @@
 """The table for a paper, a study's [report], and what a reader is told first."""
 
+import csv
 import io
 import re
 import shlex
@@ -172,14 +173,14 @@ def test_names_stay_text_in_a_summary_that_runs_over_pages(tmp_path):
     sets = {NAME: similarity_set(30)}
     results = study(cross(window=range(1, 31)), sets, names={"window=1": "[a]\\b%_#{$}"})
     table = SummaryTable(Summary(results), say)
-    assert to_csv(table.frame()).startswith(f"name,'{NAME}") or "\"'=" in to_csv(table.frame())
+    assert next(csv.reader(io.StringIO(to_csv(table.frame()))))[1] == f"'{NAME} pearson"
     body = re.sub("[가-힣]", "x", to_latex(table.shown()))
     preamble = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}"
     (tmp_path / "a.tex").write_text(preamble + body + r"\end{document}", encoding="utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "a.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-2000:]
-    assert "Overfull" not in done.stdout and "too large" not in done.stdout
+    assert not re.search("Overfull|too large", done.stdout)
 
 
 def test_the_page_opens_with_the_answer_and_the_table_and_folds_the_rest():

@@ -5,12 +5,13 @@ import glob
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kovec.corpus.settings import CorpusSettings
+from kovec.corpus.tokenizers.latin import keep_latin_hint
 from kovec.encoders.embedding import Embedding, dense, unit_rows
 from kovec.encoders.lookup import word_tokens
 from kovec.encoders.vocabulary import plain_vocabulary
@@ -46,8 +47,9 @@ def nearest(
     vectors: Source, typed: Sequence[str], top: int, candidates: str | Path | None = None
 ) -> list[tuple[str, float]]:
     """The words and cosines nearest to one word, or to the answer of an analogy's three."""
+    vectors = vectors if hasattr(vectors, "index_to_key") else load(vectors)
     embedding = _embedding(vectors, typed, candidates)
-    words = [_found(word, embedding) for word in typed]
+    words = [_found(word, embedding, getattr(vectors, "tokenizing", None)) for word in typed]
     signs = np.array([-1, 1, 1][-len(words) :], np.float32)
     target = signs @ _units(embedding, words)
     with np.errstate(invalid="ignore"):
@@ -133,8 +135,15 @@ def _embedding(
     return own if any(word in own.index and word not in plain.index for word in words) else plain
 
 
-def _found(typed: str, embedding: Embedding) -> str:
-    word = find_word(typed, embedding.index)
+def _found(typed: str, embedding: Embedding, tokenizing: CorpusSettings | None = None) -> str:
+    try:
+        word = find_word(typed, embedding.index)
+    except KovecError as error:
+        # Without hangul_only, a corpus keeps its Latin words anyway.
+        has_latin = any(known.isascii() and known.isalpha() for known in embedding.words)
+        if has_latin or not (hint := keep_latin_hint(typed, tokenizing)):
+            raise
+        raise KovecError(f"{error}. {hint}") from error
     if embedding.row(word) is None:
         raise KovecError(f"the vector of {word} is all zeros")
     if word != typed:

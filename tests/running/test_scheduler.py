@@ -8,9 +8,11 @@ from kovec.running.scheduler import Capacity, ThisMachine, cgroup_limits, schedu
 from kovec.running.worker import Attempt
 
 
-def job(name, seconds, memory=1, threads=1):
+def job(name, seconds, memory=1, threads=1, after=""):
     cell = SimpleNamespace(run=name)
-    return SimpleNamespace(cell=cell, cost=Cost(seconds, memory, 0), threads=threads)
+    return SimpleNamespace(
+        cell=cell, cost=Cost(seconds, memory, 0), threads=threads, after=list(after)
+    )
 
 
 class Instant:
@@ -39,8 +41,9 @@ def rounds(jobs, cores, memory, threads=None):
         ([job("a", 1), job("b", 3), job("c", 2)], ["bc", "a"]),
         ([job("a", 3, memory=6), job("b", 2, memory=6), job("c", 1, memory=4)], ["ac", "b"]),
         ([job("a", 2, threads=2), job("b", 1, threads=2)], ["a", "b"]),
+        ([job("a", 1), job("b", 2), job("c", 9, after="ab")], ["ba", "c"]),
     ],
-    ids=["longest first", "memory", "threads"],
+    ids=["longest first", "memory", "threads", "inputs first"],
 )
 def test_what_runs_side_by_side(jobs, expected):
     assert rounds(jobs, cores=2, memory=10) == expected

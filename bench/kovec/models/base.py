@@ -19,6 +19,11 @@ from kovec.progress import Progress, part_of
 # Marks a setting that only changes how the trained encoder is used, as in
 # `lookup: Annotated[str, AFTER_TRAINING]`. Cells that differ in no other share one training.
 AFTER_TRAINING = "after training"
+# Mark a setting that names another encoder, or a list of them. A study gives models, files or
+# `hf:` names there. The model itself holds only their label, and finds them in `Workspace.inputs`.
+INPUT, INPUTS = "an input", "several inputs"
+# An input that is trained takes these from the block that names it, unless it has its own.
+FOLLOWED = ("seed", "engine", "threads", "min_count")
 # The settings that name a cell come first wherever they are shown, in the paper's order.
 LEADING_SETTINGS = ("model", "vector_size", "window", "min_count")
 
@@ -30,6 +35,8 @@ LearningRate = Annotated[float, Field(ge=1e-4, le=1, description="at the start o
 # A study gives its own `seeds` and `threads` to every model that has these two.
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Threads = Annotated[int, Field(ge=1, le=1024)]
+Input = Annotated[str, INPUT]
+Inputs = Annotated[str, INPUTS]
 
 _UNIT_TOKENS = {"sentence": 26, "paragraph": 62}
 
@@ -54,6 +61,23 @@ class CorpusSize(NamedTuple):
         """The ends of a unit cut a window short. `kept` is the share that subsampling leaves."""
         length = kept * _UNIT_TOKENS[self.unit]
         return 1 / (1 / words**1.3 + 1 / (1.4 * length) ** 1.3) ** (1 / 1.3)
+
+
+class Shape(NamedTuple):
+    """What is known of an input before it is trained. A number that it lacks is 0."""
+
+    label: str
+    words: int
+    dimensions: int
+    lookup: str = ""
+
+
+class Given(NamedTuple):
+    """An input, ready for use."""
+
+    encoder: Encoder
+    label: str = ""
+    weight: float = 1.0
 
 
 class Stopwatch:
@@ -86,6 +110,12 @@ class Workspace:
     # What `Model.leaders` gave for this model.
     leader: "Model | None" = None
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
+    # By the setting that names them.
+    inputs: Mapping[str, list[Given]] = field(default_factory=dict)
+    # The files that the corpus was read from.
+    sources: Sequence[Path] = ()
+    # For a model that `holds_out_texts`.
+    held_out: Sequence[str] = ()
 
     def part(self, start: float, end: float) -> Self:
         """For a stage of the work that takes its progress from `start` to `end`."""
@@ -101,6 +131,8 @@ class Model(BaseModel):
     version: ClassVar[int] = 1
     # A floor learns nothing. It is never a study's best run.
     is_floor: ClassVar[bool] = False
+    # Whether it must keep the texts of the study's sets out of its training.
+    holds_out_texts: ClassVar[bool] = False
 
     # The name of its entry point.
     model: str = ""
@@ -115,6 +147,16 @@ class Model(BaseModel):
     def configure(self, encoder: Encoder) -> Encoder:
         """Apply the settings that are marked AFTER_TRAINING."""
         return encoder
+
+    def fitted_to(self, inputs: Mapping[str, list[Shape]]) -> Self:
+        """Refuse inputs that cannot serve, or fill in what follows from them, before any trains."""
+        return self
+
+    @classmethod
+    def input_settings(cls) -> dict[str, str]:
+        """The settings that name inputs, each with INPUT or INPUTS."""
+        marks = {name: setting.metadata for name, setting in cls.model_fields.items()}
+        return {name: mark for name in marks for mark in (INPUT, INPUTS) if mark in marks[name]}
 
     @classmethod
     def leaders(cls, models: Sequence[Self]) -> Sequence[Self]:

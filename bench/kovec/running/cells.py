@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 from kovec.analysis.variants import Settings, axes_of
 from kovec.cache import CacheEntry
@@ -23,9 +23,11 @@ from kovec.models.base import (
     CorpusSize,
     Cost,
     Model,
+    Shape,
     Workspace,
     matrix_bytes,
 )
+from kovec.store.encoders import stored_encoder
 from kovec.store.folder import OutputFolder
 from kovec.store.records import CellRecord, Setting
 
@@ -33,20 +35,48 @@ _PROCESS_BYTES = 400_000_000
 _BYTES_PER_WORD = 500
 
 
+class InputCell(NamedTuple):
+    """A cell whose encoder another is made from."""
+
+    # The setting that names it.
+    setting: str
+    cell: "Cell"
+    label: str
+    weight: float = 1.0
+
+    @property
+    def shape(self) -> Shape:
+        words, settings = self.cell.record.vocabulary, self.cell.record.settings
+        size = settings.get("reduce_to") or settings.get("vector_size", 0)
+        return Shape(self.label, words, int(size), str(settings.get("lookup", "")))
+
+
 @dataclass(kw_only=True)
 class Cell:
     record: CellRecord
     # How its encoder tokenizes texts, if it does so as a corpus does.
     tokenizing: CorpusSettings | None = None
+    inputs: list[InputCell] = field(default_factory=list)
 
     @property
     def run(self) -> str:
         return self.record.run
 
     @property
+    def threads(self) -> int:
+        return int(self.record.settings.get("threads", 1))
+
+    @property
     def in_process(self) -> bool:
         """Whether it is scored in the caller's own process, afresh each time."""
         return False
+
+    def ancestors(self) -> "dict[str, Cell]":
+        """By their runs: its inputs and theirs, each after those that it is made from."""
+        found: dict[str, Cell] = {}
+        for one in self.inputs:
+            found |= one.cell.ancestors() | {one.cell.run: one.cell}
+        return found
 
     def cost(self) -> Cost:
         """Of coming by the encoder."""
@@ -59,6 +89,15 @@ class Cell:
     def build(self, workspace: Workspace) -> Encoder | None:
         """The encoder, where the cache lacks it."""
         raise KovecError("its vectors have left the cache; the next run reads them again")
+
+    def configure(self, encoder: Encoder) -> Encoder:
+        """The stored encoder as this cell uses it."""
+        return encoder
+
+    def word_shares(self) -> dict[str, float]:
+        """Each word's share of running text, for a baseline to weigh words as this cell does."""
+        encoder = stored_encoder(CacheEntry("vectors", self.record.vectors_key).path)
+        return encoder.word_shares() if isinstance(encoder, StaticEncoder) else {}
 
     def sets_among(self, sets: list[Evaluation]) -> list[Evaluation]:
         return sets
@@ -75,6 +114,7 @@ class ModelCell(Cell):
     recipe: CorpusRecipe
     corpus: CorpusStatistics
     leader: Model | None = None
+    held_out: Sequence[str] = ()
 
     @classmethod
     def of(
@@ -83,19 +123,38 @@ class ModelCell(Cell):
         recipe: CorpusRecipe,
         corpus: CorpusStatistics | None = None,
         label: str = "",
+        inputs: Sequence[InputCell] = (),
+        followed: Mapping[str, Setting] | None = None,
+        held_out: Sequence[str] = (),
     ) -> Self:
-        """Without its statistics, the corpus is prepared now. `label` names its sources."""
+        """Without its statistics, the corpus is prepared now. `label` names its sources.
+
+        `followed` are the settings that its inputs took from it. They are recorded with its own.
+        `held_out` are the texts that it must not learn from.
+        """
         # The key tells models apart by this name, which one that is made in Python may lack.
         if MODELS.get(model.model) is not type(model):
             model = model.model_copy(update={"model": MODELS.name_of(type(model))})
         corpus = corpus or recipe.prepare()
+        model = _with_inputs(model, inputs)
         settings, (of_training, later) = model.settings(), model.changed_in_stages()
+        for name in model.input_settings():  # An input counts by what it is, and not by its label.
+            of_training.pop(name, None)
+            if keys := [(one.cell.run, one.weight) for one in inputs if one.setting == name]:
+                of_training[name] = keys
         for name in (name for name in settings if not isinstance(settings[name], Setting)):
             raise KovecError(
                 f"{name}: a setting of {model.model} must be a number, a string or a boolean, "
                 f"not {settings[name]!r}"
             )
-        words = corpus.vocabulary_size(settings["min_count"]) if "min_count" in settings else 0
+        if held_out:
+            of_training["held out"] = make_key(held_out)
+        words = max((one.shape.words for one in inputs), default=0)
+        if "min_count" in settings:
+            words = corpus.vocabulary_size(settings["min_count"])
+        settings |= {
+            name: value for name, value in (followed or {}).items() if name not in settings
+        }
         vectors_key = make_key("run", model.version, recipe.key, of_training)
         record = CellRecord(
             run=make_key(vectors_key, later) if later else vectors_key,
@@ -103,16 +162,26 @@ class ModelCell(Cell):
             settings={"sources": label or corpus.label, **recipe.recorded_settings, **settings},
             vocabulary=words,
             shared_vectors=vectors_key if later else "",
+            version=model.version,
+            inputs=[one.cell.record for one in inputs],
         )
-        tokenizing = recipe.settings.for_texts()
-        return cls(record=record, tokenizing=tokenizing, model=model, recipe=recipe, corpus=corpus)
+        return cls(
+            record=record,
+            tokenizing=recipe.settings.for_texts(),
+            inputs=list(inputs),
+            model=model,
+            recipe=recipe,
+            corpus=corpus,
+            held_out=held_out,
+        )
 
     @property
     def size(self) -> CorpusSize:
         return CorpusSize(self.corpus.tokens, self.record.vocabulary, self.recipe.settings.unit)
 
     def cost(self) -> Cost:
-        return (self.leader or self.model).cost(self.size)
+        own = (self.leader or self.model).cost(self.size)
+        return own._replace(memory=own.memory + sum(one.cell.cost().disk for one in self.inputs))
 
     def prepare(self, out: OutputFolder) -> None:
         if self.recipe.prepare().frequencies != self.corpus.frequencies:
@@ -122,14 +191,24 @@ class ModelCell(Cell):
         with workspace.stopwatch.paused():
             folder = CacheEntry("corpora", self.record.corpus).path
             corpus = EncodedCorpus.open(folder, self.recipe.settings)
-        return self.model.build(corpus, replace(workspace, leader=self.leader))
+        sources = [source.path for source in self.recipe.sources]
+        given = replace(workspace, leader=self.leader, sources=sources, held_out=self.held_out)
+        return self.model.build(corpus, given)
+
+    def configure(self, encoder: Encoder) -> Encoder:
+        return self.model.configure(encoder)
+
+    def word_shares(self) -> dict[str, float]:
+        folder = CacheEntry("corpora", self.record.corpus).path
+        corpus = EncodedCorpus.open(folder, self.recipe.settings)
+        counts = corpus.counts[: self.record.vocabulary or None]
+        return dict(zip(corpus.words, (counts / counts.sum()).tolist(), strict=False))
 
     def score(self, evaluation: Evaluation, encoder: Encoder, scoring: Scoring) -> Outcome:
-        outcome = super().score(evaluation, self.model.configure(encoder), scoring)
+        outcome = super().score(evaluation, encoder, scoring)
+        has_seed = any("seed" in one.record.settings for one in [self, *self.ancestors().values()])
         # On words, a floor errs on each item apart, and resampling the items shows all of that.
-        by_seed = "seed" in self.record.settings and not (
-            self.model.is_floor and evaluation.of_words
-        )
+        by_seed = has_seed and not (self.model.is_floor and evaluation.of_words)
         return replace(outcome, seeded=outcome.seeded or by_seed)
 
 
@@ -155,13 +234,20 @@ class OutsideCell(Cell):
     def build(self, workspace: Workspace) -> Encoder | None:
         return self.held or super().build(workspace)
 
-    def score(self, evaluation: Evaluation, encoder: Encoder, scoring: Scoring) -> Outcome:
-        return super().score(evaluation, as_recorded(encoder, self.record), scoring)
+    def configure(self, encoder: Encoder) -> Encoder:
+        return encoder.configured(self.record.settings)
 
 
 @dataclass(kw_only=True)
 class BaselineCell(Cell):
     """A baseline of some sets. It has no encoder, and one outcome that stands for them all."""
+
+    # The cell whose counts it weighs words by.
+    counted: Cell | None = None
+
+    def prepare(self, out: OutputFolder) -> None:
+        if self.counted:
+            self.counted.prepare(out)
 
     def build(self, workspace: Workspace) -> None:
         return None
@@ -171,9 +257,25 @@ class BaselineCell(Cell):
 
     def score(self, evaluation: Evaluation, encoder: None, scoring: Scoring) -> Outcome:
         settings, tokenizing = self.record.settings, self.tokenizing or CorpusSettings()
+        if self.counted:
+            scoring = scoring._replace(word_shares=self.counted.word_shares())
         return replace(
             evaluation.score_baseline(settings, tokenizing, scoring), seeded="seed" in settings
         )
+
+
+def _with_inputs(model: Model, inputs: Sequence[InputCell]) -> Model:
+    """With the labels of its inputs as its settings, and whatever it makes of their shapes."""
+    shapes: dict[str, list[Shape]] = defaultdict(list)
+    for one in inputs:
+        if one.cell.in_process:
+            raise KovecError(f"{one.setting}: {one.label} cannot be saved, so it is no input")
+        shapes[one.setting].append(one.shape)
+    for name in model.input_settings():
+        if getattr(model, name) and name not in shapes:
+            raise KovecError(f"{name}: give ModelCell.of the cells that it names, as `inputs`")
+    labels = {name: " + ".join(shape.label for shape in some) for name, some in shapes.items()}
+    return model.model_copy(update=labels).fitted_to(dict(shapes))
 
 
 def baseline_cells(cells: Sequence[Cell], sets: list[Evaluation]) -> list[Cell]:
@@ -184,14 +286,21 @@ def baseline_cells(cells: Sequence[Cell], sets: list[Evaluation]) -> list[Cell]:
     found: dict[str, Cell] = {}
     for tokenizing, models in by_tokenizing.items():
         tokens = {name: models[0][name] for name in OF_TOKENS if name in models[0]}
+        alike = [cell for cell in cells if cell.tokenizing == tokenizing and not cell.in_process]
+        widest = max(
+            alike, key=lambda c: (bool(c.record.corpus), c.record.vocabulary), default=None
+        )
         for evaluation in sets:
             for baseline in evaluation.baselines(models):
                 own = tokenizing if baseline.tokenized else None
-                run = make_key("baseline", baseline, own and tokenizer_key(own))
+                run = make_key("baseline", baseline[:3], own and tokenizer_key(own))
+                if counted := widest if baseline.weighted else None:
+                    its = counted.record
+                    run = make_key(run, its.corpus or its.vectors_key, its.vocabulary)
                 if run not in found:
                     settings = (tokens if own else {}) | baseline.settings
                     record = CellRecord(run=run, corpus="", settings=settings, vocabulary=0)
-                    found[run] = BaselineCell(record=record, tokenizing=own)
+                    found[run] = BaselineCell(record=record, tokenizing=own, counted=counted)
                 if evaluation.name not in (names := found[run].record.baseline_of):
                     names.append(evaluation.name)
     return list(found.values())
@@ -208,16 +317,8 @@ def share_work(cells: Sequence[Cell]) -> None:
             cell.leader = leader
 
 
-def as_recorded(encoder: Encoder, cell: CellRecord) -> Encoder:
-    """With the lookup of this cell, since cells that differ only in that share their vectors."""
-    lookup: Any = cell.settings.get("lookup")
-    if lookup and isinstance(encoder, StaticEncoder):
-        return replace(encoder, lookup=lookup)
-    return encoder
-
-
 def vector_size(settings: Mapping[str, Any]) -> int:
-    return int(settings.get("vector_size", PROJECTED_SIZE))
+    return int(settings.get("reduce_to") or settings.get("vector_size", PROJECTED_SIZE))
 
 
 def scoring_seconds(settings: Mapping[str, Any], sets: list[Evaluation]) -> float:

@@ -48,7 +48,7 @@ class _Submitted:
 
 class Cluster:
     def __init__(self, client: distributed.Client, largest: Capacity) -> None:
-        self.largest = largest
+        self.largest, self.cores = largest, sum(client.nthreads().values())
         self._client = client
         # By run: how many workers died after the cell had started on them.
         self._deaths: Counter[str] = Counter()

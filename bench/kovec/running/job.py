@@ -2,8 +2,9 @@
 
 import platform
 import time
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
@@ -11,12 +12,15 @@ from pathlib import Path
 
 from kovec.cache import CacheEntry
 from kovec.encoders.base import Encoder
+from kovec.encoders.static import StaticEncoder
 from kovec.errors import KovecError
 from kovec.evaluations.base import Evaluation, Scoring
-from kovec.models.base import Cost, Workspace
+from kovec.models.base import Cost, Given, Workspace
 from kovec.progress import Progress, part_of
 from kovec.running.cells import Cell, ModelCell, scoring_seconds
+from kovec.running.measures import measures_of
 from kovec.running.pace import (
+    Pace,
     Step,
     handling_step,
     machine_name,
@@ -40,6 +44,13 @@ class Job:
     keep_vectors: bool
     # Of training and scoring together.
     cost: Cost
+    # Whether a cell that is still to be built needs its vectors. It may then have no sets.
+    is_input: bool = False
+
+    @property
+    def after(self) -> list[str]:
+        """The runs that must end before it starts."""
+        return [one.cell.run for one in self.cell.inputs]
 
     @property
     def vectors(self) -> CacheEntry:
@@ -47,13 +58,27 @@ class Job:
 
     @property
     def threads(self) -> int:
-        return int(self.cell.record.settings.get("threads", 1))
+        return self.cell.threads
 
     @property
     def is_baseline(self) -> bool:
         return bool(self.cell.record.baseline_of)
 
+    @property
+    def is_kept(self) -> bool:
+        return self.keep_vectors or self.is_input
+
+    def record(self) -> RunRecord | None:
+        """A cell that is only an input has its record in the cache alone."""
+        if self.sets or not self.vectors.exists():
+            return self.out.record(self.cell.run)
+        return stored_record(self.vectors.path)
+
     def is_done(self) -> bool:
+        if self.is_input and not self.vectors.exists():
+            return False
+        if not self.sets:
+            return True
         keys = [] if self.is_baseline else [evaluation.key for evaluation in self.sets]
         return not self.cell.in_process and self.out.has_scores(self.cell.run, keys)
 
@@ -62,6 +87,13 @@ class Job:
 
     def seconds_to_score(self, sets: list[Evaluation]) -> float:
         return scoring_seconds(self.cell.record.settings, sets)
+
+    def seconds(self, pace: Pace, trains: bool) -> float:
+        """How long it is likely to take on this machine."""
+        settings, words = self.cell.record.settings, self.cell.record.vocabulary
+        steps = [scoring_step(settings, words, one, False) for one in self.sets]
+        steps += [self.training] if trains and self.training else []
+        return sum(map(pace.seconds, [*steps, handling_step(settings, words, False)]))
 
     @property
     def training(self) -> Step | None:
@@ -82,11 +114,17 @@ def perform(
     steps: list[Step] = []
     training = None if job.vectors.exists() else job.training
     scoring = min(1.0, job.seconds_to_score(job.sets) / job.cost.seconds)
-    record, encoder = _encoder(job, part_of(progress, 0, 1 - scoring), peak_memory)
-    handling = time.perf_counter() - started
-    if training and record.train_seconds:
-        steps.append(training.took(record.train_seconds))
-        handling = max(handling - record.train_seconds, 0)
+    record, encoder, seconds = _encoder(job, part_of(progress, 0, 1 - scoring), peak_memory)
+    if encoder and job.sets:
+        encoder = job.cell.configure(encoder)
+        # A user's function may run anywhere, on any number of cores.
+        measures = measures_of(encoder, job.sets, timed=not job.cell.in_process)
+        owed = list(dict.fromkeys([*record.pretrained, *encoder.pretrained]))
+        record = record.model_copy(update=measures | {"pretrained": owed})
+    cell = cell.model_copy(update={"vocabulary": record.cell.vocabulary})
+    handling = max(time.perf_counter() - started - seconds, 0)
+    if training and seconds:
+        steps.append(training.took(seconds))
     outcomes, versions = {}, record.versions
     if (earlier := job.out.record(cell.run)) and earlier.vectors == record.vectors:
         outcomes, versions = job.out.outcomes(earlier), earlier.versions | versions
@@ -111,16 +149,20 @@ def perform(
 
 def _encoder(
     job: Job, progress: Progress, peak_memory: Callable[[], int]
-) -> tuple[RunRecord, Encoder | None]:
+) -> tuple[RunRecord, Encoder | None, float]:
+    """With the seconds that it has now trained for, apart from its inputs."""
     entry, cell = job.vectors, job.cell.record
     if entry.exists():
-        record, stored = stored_record(entry.path), stored_encoder(entry.path)
-        if encoder_digest(stored) != record.vectors:
-            entry.delete()
-            raise KovecError("its cached vectors were damaged; the next run makes them again")
-        return record, stored
+        return *_stored(entry), 0
+    inputs: dict[str, list[Given]] = defaultdict(list)
+    sources: dict[str, RunRecord] = {}
+    for one in job.cell.inputs:
+        if not (of_input := replace(entry, key=one.cell.record.vectors_key)).exists():
+            raise KovecError(f"{one.label} is not in the cache: it was pruned, or cannot be saved")
+        sources[of_input.key], stored = _stored(of_input)
+        inputs[one.setting].append(Given(one.cell.configure(stored), one.label, one.weight))
     entry.unfinished.mkdir(parents=True, exist_ok=True)
-    workspace = Workspace(progress, entry.unfinished / "checkpoint")
+    workspace = Workspace(progress, entry.unfinished / "checkpoint", inputs=dict(inputs))
     try:
         encoder = job.cell.build(workspace)
     except KovecError:  # It would fail again from the same checkpoint.
@@ -128,9 +170,35 @@ def _encoder(
         raise
     seconds = workspace.stopwatch.seconds if cell.corpus else None
     record = new_record(cell, encoder, seconds, peak_memory())
-    if encoder and job.keep_vectors and not job.cell.in_process:
+    if sources:
+        record = _with_sources(record, encoder, list(sources.values()))
+    if encoder and job.is_kept and not job.cell.in_process:
         store_encoder(entry, record, encoder)
-    return record, encoder
+    return record, encoder, seconds or 0
+
+
+def _stored(entry: CacheEntry) -> tuple[RunRecord, Encoder]:
+    record, stored = stored_record(entry.path), stored_encoder(entry.path)
+    if encoder_digest(stored) != record.vectors:
+        entry.delete()
+        raise KovecError("its cached vectors were damaged; the next run makes them again")
+    return record, stored
+
+
+def _with_sources(
+    record: RunRecord, encoder: Encoder | None, sources: list[RunRecord]
+) -> RunRecord:
+    """What a model's inputs took, and what they owe to pretrained models, is its own too."""
+    cell, every = record.cell, [record, *sources]
+    if isinstance(encoder, StaticEncoder):  # Only now is it known which words its inputs share.
+        cell = cell.model_copy(update={"vocabulary": len(encoder.embedding.words)})
+    whole = {
+        "cell": cell,
+        "train_seconds": sum(one.train_seconds or 0 for one in every),
+        "peak_memory_bytes": max(one.peak_memory_bytes for one in every),
+        "pretrained": list(dict.fromkeys(name for one in every for name in one.pretrained)),
+    }
+    return record.model_copy(update=whole)
 
 
 def new_record(
@@ -145,6 +213,8 @@ def new_record(
         trained_at=datetime.now(UTC).isoformat(timespec="seconds"),
         vectors=encoder_digest(encoder) if encoder else "none",
         scored=[],
+        pretrained=encoder.pretrained if encoder else [],
+        figures=encoder.figures if encoder else {},
     )
 
 

@@ -5,7 +5,7 @@ import platform
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -111,6 +111,36 @@ class Pace:
     def seconds(self, step: Step) -> float:
         ratio = self._fits[step.work].ratio(step) if self.has_timed(step) else 1
         return max((step.expected + _BRIEF_SECONDS) * ratio - _BRIEF_SECONDS, 0.01)
+
+
+def current_pace(root: Path) -> Pace:
+    """It is fitted again only once more has been timed."""
+    return _pace_at(root, _file(root).stat().st_size if _file(root).is_file() else 0)
+
+
+@lru_cache(maxsize=1)
+def _pace_at(root: Path, size: int) -> Pace:
+    return Pace(root)
+
+
+class Timeline:
+    """When some jobs would end on a machine, where each takes the cores that are free first."""
+
+    def __init__(self, cores: int) -> None:
+        self._free_at = [0.0] * cores
+        self._ends: dict[str, float] = {}
+
+    @property
+    def end(self) -> float:
+        return self._free_at[-1]
+
+    def start(self, threads: int, after: Iterable[str] = ()) -> float:
+        """When the next job could start."""
+        return max(self._free_at[:threads] + [self._ends.get(name, 0) for name in after])
+
+    def add(self, name: str, end: float, threads: int) -> None:
+        self._ends[name] = end
+        self._free_at = sorted(self._free_at[threads:] + [end] * len(self._free_at[:threads]))
 
 
 class _Fit:

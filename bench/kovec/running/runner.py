@@ -3,9 +3,10 @@
 import shutil
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from kovec.encoders.tokenized import TokenizedTexts
@@ -15,11 +16,16 @@ from kovec.evaluations.loading import load_set
 from kovec.evaluations.metrics import Blank
 from kovec.locations import cache_folder
 from kovec.progress import counted, duration, file_size, notice, progress_bar
+from kovec.running.borrowed import Borrowed
 from kovec.running.cells import Cell, ModelCell, describe, share_work, whole_cost
 from kovec.running.job import Job, perform
+from kovec.running.pace import Timeline, current_pace
 from kovec.running.scheduler import Capacity, Executor, schedule, this_machine
 from kovec.store.folder import OutputFolder
 from kovec.store.results import Run, load_run
+
+# For a worker to start, and to import what it needs.
+_SECONDS_TO_START = 3
 
 
 class Runner:
@@ -48,7 +54,7 @@ class Runner:
 
         `on_start` is called once nothing stands in the way, before the first cell starts.
         """
-        jobs = self.jobs(cells)
+        jobs = with_inputs(self.jobs(cells))
         to_do = [job for job in jobs if not job.is_done()]
         training = trainings(to_do)
         _announce(jobs, to_do, len(training))
@@ -64,12 +70,25 @@ class Runner:
             on_start()
             for job in held:
                 perform(job)
+            borrowed = Borrowed(self.out, jobs)
             timed = [job if job.cell.run in training else _only_scoring(job) for job in to_do]
             labels = describe([job.cell.record for job in jobs])
-            failures = _run([job for job in timed if not job.cell.in_process], executor, labels)
+            apart = [job for job in timed if not job.cell.in_process]
+            failures = _run(apart, executor, labels, set(training), borrowed.give_back)
         keys = {evaluation.name: evaluation.key for evaluation in self.sets}
         runs = [load_run(self.out, cell.record, keys) for cell in cells]
         return [replace(run, failure=failures.get(run.cell.run)) for run in runs]
+
+    @cached_property
+    def cores(self) -> int:
+        with self._executor(needed=True) as executor:
+            return executor.cores
+
+    def seconds(self, cells: Sequence[Cell]) -> float:
+        """How long `run` is likely to take, by the pace of this machine's earlier runs."""
+        to_do = [job for job in with_inputs(self.jobs(cells)) if not job.is_done()]
+        expected = _expected_seconds(to_do, set(trainings(to_do)))
+        return _side_by_side(to_do, expected, self.cores) + _SECONDS_TO_START * bool(to_do)
 
     def scores(self, cells: Sequence[Cell], metric: str = "") -> list[dict[str, float]]:
         """Run the cells, and give each one's score on each set that could score it, by name.
@@ -99,6 +118,7 @@ class Runner:
     def _prepare(self, jobs: list[Job], to_do: list[Job]) -> None:
         """What several cells share is made here, on all cores."""
         lacking = [job.cell for job in to_do if not job.vectors.exists()]
+        lacking += [one.cell for cell in lacking for one in cell.inputs]
         for cell in {cell.record.corpus or cell.run: cell for cell in lacking}.values():
             cell.prepare(self.out)
         texts = {(one.key, job.cell.tokenizing): one.texts for job in to_do for one in job.sets}
@@ -116,19 +136,33 @@ def jobs_of(
     cells: Sequence[Cell], sets: list[Evaluation], out: OutputFolder, keep_vectors: bool
 ) -> list[Job]:
     """One for each different cell."""
-    share_work(cells)
-    jobs = []
-    for cell in {cell.run: cell for cell in cells}.values():
-        own = cell.sets_among(sets)
-        cost = whole_cost(cell.cost(), cell.record.settings, cell.record.vocabulary, own)
-        jobs.append(Job(cell, own, out, cache_folder(), keep_vectors, cost))
-    return jobs
+    share_work([one for cell in cells for one in [cell, *cell.ancestors().values()]])
+    different = {cell.run: cell for cell in cells}.values()
+    return [_job(cell, cell.sets_among(sets), out, keep_vectors) for cell in different]
+
+
+def _job(cell: Cell, sets: list[Evaluation], out: OutputFolder, keep_vectors: bool) -> Job:
+    cost = whole_cost(cell.cost(), cell.record.settings, cell.record.vocabulary, sets)
+    return Job(cell, sets, out, cache_folder(), keep_vectors, cost)
+
+
+def with_inputs(jobs: list[Job]) -> list[Job]:
+    """These, and a job without sets for each other model that one of them has to be built from."""
+    found = {job.cell.run: job for job in jobs}
+    to_build = [job for job in jobs if job.cell.inputs]
+    for job in to_build:  # It grows by the inputs that have inputs.
+        for one in job.cell.inputs if job.needs_training() else ():
+            if one.cell.record.corpus:
+                known = found.get(one.cell.run) or _job(one.cell, [], job.out, job.keep_vectors)
+                found[one.cell.run] = replace(known, is_input=True)
+                to_build.append(found[one.cell.run])
+    return list(found.values())
 
 
 def trainings(jobs: list[Job]) -> dict[str, Job]:
     """By run, the jobs that must train. Of those that share kept vectors, one does."""
     wanted = [job for job in jobs if job.cell.record.corpus and not job.vectors.exists()]
-    once = {job.vectors.key if job.keep_vectors else job.cell.run: job for job in reversed(wanted)}
+    once = {job.vectors.key if job.is_kept else job.cell.run: job for job in reversed(wanted)}
     return {job.cell.run: job for job in reversed(once.values())}
 
 
@@ -144,7 +178,7 @@ def refusal(to_train: list[Job], jobs: list[Job], capacity: Capacity) -> str | N
                 f"{job.cell.record.vocabulary:,} words, and {file_size(capacity.memory)} is free: "
                 "raise min_count or lower vector_size"
             )
-    needed = sum(job.cost.disk for job in to_train if job.keep_vectors)
+    needed = sum(job.cost.disk for job in to_train if job.is_kept)
     needed += sum(sorted(job.cost.scratch for job in to_train)[-capacity.cores :])
     cache = cache_folder()
     free = shutil.disk_usage(next(path for path in [cache, *cache.parents] if path.exists())).free
@@ -166,25 +200,59 @@ def _announce(jobs: list[Job], to_do: list[Job], to_train: int) -> None:
 
 
 def _only_scoring(job: Job) -> Job:
-    return replace(job, cost=job.cost._replace(seconds=job.seconds_to_score(job.sets)))
+    seconds = max(job.seconds_to_score(job.sets), 0.01)
+    return replace(job, cost=job.cost._replace(seconds=seconds))
 
 
-def _run(jobs: list[Job], executor: Executor, labels: dict[str, str]) -> dict[str, str]:
+def _expected_seconds(jobs: list[Job], training: set[str]) -> dict[str, float]:
+    pace = current_pace(cache_folder())
+    return {job.cell.run: job.seconds(pace, job.cell.run in training) for job in jobs}
+
+
+def _side_by_side(
+    jobs: list[Job], seconds: dict[str, float], cores: int, running: Container[str] = ()
+) -> float:
+    """Until the last of the jobs that have `seconds` ends, in the scheduler's order."""
+    timeline = Timeline(cores)
+    for job in sorted(
+        jobs, key=lambda j: (j.cell.run not in running, bool(j.after), -j.cost.seconds)
+    ):
+        if (run := job.cell.run) in seconds:
+            timeline.add(run, timeline.start(job.threads, job.after) + seconds[run], job.threads)
+    return timeline.end
+
+
+def _run(
+    jobs: list[Job],
+    executor: Executor,
+    labels: dict[str, str],
+    training: set[str],
+    on_done: Callable[[Job], None],
+) -> dict[str, str]:
     failures: dict[str, str] = {}
     ended: Counter[str] = Counter()
-    total, finished, looked = sum(job.cost.seconds for job in jobs), 0.0, 0.0
+    expected = _expected_seconds(jobs, training)
+
+    def time_left(running: list[Job]) -> float:
+        shares = {job.cell.run: job.out.progress(job.cell.run) for job in running}
+        left = {run: seconds * (1 - shares.get(run, 0)) for run, seconds in expected.items()}
+        return _side_by_side(jobs, left, executor.cores, shares)
+
+    whole, started, looked = time_left([]), time.monotonic(), 0.0
     with progress_bar("Training") as advance:
 
         def watch(running: list[Job]) -> None:
             nonlocal looked
             if time.monotonic() - looked > 0.5:
                 looked = time.monotonic()
-                partly = sum(job.cost.seconds * job.out.progress(job.cell.run) for job in running)
+                left, spent = time_left(running), looked - started
+                # The estimate holds at first, and gives way to the pace that is seen.
+                left *= (spent + 0.1 * whole) / (max(whole - left, 0) + 0.1 * whole)
                 count = f"{ended.total()} of {counted(len(jobs), 'cell')}"
-                advance((finished + partly) / total, count)
+                advance(spent / (spent + left), count)
 
         for job, attempt in schedule(jobs, executor, watch):
-            finished += job.cost.seconds
+            del expected[job.cell.run]
             ended[attempt.result] += 1
             outcome = {"found": "done by another kovec"}.get(attempt.result, attempt.result)
             if attempt.result == "failed":
@@ -192,8 +260,12 @@ def _run(jobs: list[Job], executor: Executor, labels: dict[str, str]) -> dict[st
                 outcome = f"FAILED: {attempt.cause}"
                 with suppress(OSError):  # A full disk may be the cause.
                     job.out.write_failure(job.cell.run, attempt.cause)
-            elif attempt.result == "trained" and (record := job.out.record(job.cell.run)):
-                outcome = f"trained in {duration(record.train_seconds or 0)}"
+            else:
+                if attempt.result == "trained" and (record := job.record()):
+                    outcome = f"trained in {duration(record.train_seconds or 0)}"
+                    outcome += ", with its inputs" * bool(job.after)
+                job.out.clear_failure(job.cell.run)
+                on_done(job)
             notice(f"[{ended.total()}/{len(jobs)}] {labels[job.cell.run]}: {outcome}")
     return failures
 

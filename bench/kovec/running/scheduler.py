@@ -35,6 +35,8 @@ class Executor(Protocol):
 
     # The most that one cell can have.
     largest: Capacity
+    # Of all its machines.
+    cores: int
 
     def has_room(self, job: Job, running: list[Job]) -> bool: ...
 
@@ -46,7 +48,7 @@ class Executor(Protocol):
 
 class ThisMachine:
     def __init__(self, capacity: Capacity, threads: ThreadPoolExecutor) -> None:
-        self.largest = capacity
+        self.largest, self.cores = capacity, capacity.cores
         self._threads = threads
         # Each worker, and its latest job.
         self._workers: dict[Worker, Future[Attempt]] = {}
@@ -116,6 +118,7 @@ def schedule(
 ) -> Iterator[tuple[Job, Attempt]]:
     """Yield each job as it ends. `watch` is shown the running ones now and then."""
     waiting = sorted(jobs, key=lambda job: -job.cost.seconds)
+    unfinished = {job.cell.run for job in jobs}
     running: list[tuple[Job, Pending]] = []
     not_before: dict[str, float] = {}
     changed = True
@@ -123,6 +126,7 @@ def schedule(
         # Looking through thousands of waiting jobs is slow, so it is done only when it may help.
         for job in list(waiting) if changed or not_before else ():
             due = time.monotonic() >= not_before.get(job.cell.run, 0)
+            due = due and unfinished.isdisjoint(job.after)
             if due and executor.has_room(job, [other for other, _ in running]):
                 waiting = [other for other in waiting if other is not job]
                 not_before.pop(job.cell.run, None)
@@ -138,5 +142,17 @@ def schedule(
             if ended.result == "busy":
                 not_before[job.cell.run] = time.monotonic() + _SECONDS_BEFORE_ASKING_AGAIN
                 waiting.append(job)
-            else:
+                continue
+            endings = [(job, ended)]
+            for job, ended in endings:  # It grows by the jobs that a failure takes with it.
+                unfinished.remove(job.cell.run)
+                if ended.result == "failed":
+                    endings += _lost_with(job, ended.cause, waiting)
+                    waiting = [other for other in waiting if job.cell.run not in other.after]
                 yield job, ended
+
+
+def _lost_with(failed: Job, cause: str, waiting: list[Job]) -> Iterator[tuple[Job, Attempt]]:
+    for job in (job for job in waiting if failed.cell.run in job.after):
+        label = next(one.label for one in job.cell.inputs if one.cell.run == failed.cell.run)
+        yield job, Attempt("failed", f"{label} failed: {cause}")

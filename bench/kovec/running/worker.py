@@ -21,12 +21,15 @@ from filelock import Timeout
 from kovec.errors import KovecError
 from kovec.processes import ONE_BLAS_THREAD, follow_parent
 from kovec.running.job import Job, perform
+from kovec.store.records import Setting
 
 _SECONDS_BETWEEN_LOOKS = 0.01
 _SECONDS_BETWEEN_SAMPLES = 0.1
 _SECONDS_BETWEEN_REPORTS = 1.0
 # A worker that holds more after a job ends, so that the next cell has the memory.
 _MOST_BYTES_KEPT = 550_000_000
+# A longer training gets a new process, so that its peak memory is measured and not inferred.
+_MOST_SECONDS_IN_A_USED_PROCESS = 60
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,8 @@ class Worker:
     def _perform(self, job: Job) -> str:
         """The cause of failure, or "" on success."""
         process = self._process
-        if not process or process.poll() is not None:
+        is_long = job.cost.seconds > _MOST_SECONDS_IN_A_USED_PROCESS
+        if not process or process.poll() is not None or is_long:
             process = self._start(job)
         with suppress(BrokenPipeError):
             self._pickler.dump(job)
@@ -115,17 +119,48 @@ class Worker:
         return (cause or f"exit status {status}") if status else ""
 
 
+class _Memory:
+    """What this process holds only because of earlier jobs, which is no part of a cell's peak."""
+
+    def __init__(self) -> None:
+        self._at_first = 0
+        # What the first training on each engine imported and compiled. The next needs it too.
+        self._needed: dict[Setting, int] = {}
+
+    def left_over(self, job: Job, held: int) -> int:
+        self._at_first = self._at_first or held
+        return held - self._at_first - self._needed.get(_engine(job), 0)
+
+    def learn(self, job: Job, needed: int) -> None:
+        self._needed.setdefault(_engine(job), max(needed, 0))
+
+
+def _engine(job: Job) -> Setting:
+    settings = job.cell.record.settings
+    return settings["model"] if job.after else settings.get("engine", settings["model"])
+
+
 class _Monitor:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, memory: _Memory) -> None:
         self._job = job
-        self._peak = 0
+        self._memory = memory
+        self._at_start = self._peak = _memory_held()
+        self._left_over = memory.left_over(job, self._at_start)
+        self._once_built = 0
         self._reported = 0.0
         self._ended = threading.Event()
 
-    def perform(self, start_up: float = 0.0) -> None:
+    def perform(self, start_up: float = 0.0) -> int:
+        """Returns the bytes that the process still holds."""
         threading.Thread(target=self._sample_memory, daemon=True).start()
         perform(self._job, self._progress, self._peak_memory, start_up)
         self._ended.set()
+        gc.collect()
+        gc.freeze()  # What is left is mostly modules, which the next collection need not search.
+        held = _memory_held()
+        if self._once_built:  # That had the encoder in it, and `held` has what scoring imported.
+            self._memory.learn(self._job, min(self._once_built, held) - self._at_start)
+        return held
 
     def _progress(self, share: float) -> None:
         if (now := time.monotonic()) - self._reported > _SECONDS_BETWEEN_REPORTS:
@@ -134,13 +169,13 @@ class _Monitor:
                 self._job.out.write_progress(self._job.cell.run, share)
 
     def _peak_memory(self) -> int:
-        # Sampled, since the system's own peak also counts the parent and the earlier jobs.
-        self._peak = max(self._peak, psutil.Process().memory_info().rss)
-        return self._peak
+        self._once_built = _memory_held()
+        return max(self._peak, self._once_built) - self._left_over
 
     def _sample_memory(self) -> None:
+        # Sampled, since the system's own peak also counts the parent and the earlier jobs.
         while not self._ended.wait(_SECONDS_BETWEEN_SAMPLES):
-            self._peak_memory()
+            self._peak = max(self._peak, _memory_held())
 
 
 def _serve(parent: str, started: str, done: str) -> None:
@@ -150,18 +185,17 @@ def _serve(parent: str, started: str, done: str) -> None:
     # gensim's threads die in silence, and leave the main one waiting for ever.
     threading.excepthook = lambda raised: _fail(raised.exc_value)
     try:
-        _Monitor(jobs.load()).perform(start_up=time.time() - float(started))
-        while _memory_kept() < _MOST_BYTES_KEPT:
+        memory = _Memory()
+        held = _Monitor(jobs.load(), memory).perform(start_up=time.time() - float(started))
+        while held < _MOST_BYTES_KEPT:
             Path(done).touch()
-            _Monitor(jobs.load()).perform()
+            held = _Monitor(jobs.load(), memory).perform()
     except BaseException as error:  # A model that calls sys.exit has failed too.
         _fail(error)
     os._exit(0)
 
 
-def _memory_kept() -> int:
-    gc.collect()
-    gc.freeze()  # What is left is mostly modules, which the next collection need not search.
+def _memory_held() -> int:
     return int(psutil.Process().memory_info().rss)
 
 

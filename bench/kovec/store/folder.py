@@ -28,6 +28,7 @@ from kovec.store.records import (
     Failure,
     Manifest,
     RunRecord,
+    SearchRecord,
     SetRecord,
     Stored,
 )
@@ -96,7 +97,7 @@ class OutputFolder:
         return manifest.cells if manifest else []
 
     def corpora(self) -> list[CorpusStatistics]:
-        keys = dict.fromkeys(cell.corpus for cell in self.cells())
+        keys = dict.fromkeys(one.corpus for cell in self.cells() for one in cell.family)
         return list(filter(None, map(self.corpus, keys)))
 
     def corpus(self, key: str) -> CorpusStatistics | None:
@@ -132,6 +133,12 @@ class OutputFolder:
         layout = {"kind": EVALUATIONS.name_of(type(evaluation)), **fields}
         self._write(f"sets/{evaluation.key}.json", SetRecord(layout=layout), None)
 
+    def search(self) -> SearchRecord | None:
+        return self._read("search.json", SearchRecord)
+
+    def write_search(self, record: SearchRecord) -> None:
+        self._write("search.json", record, None)
+
     def record(self, run: str) -> RunRecord | None:
         return self._read(f"runs/{run}/record.json", RunRecord)
 
@@ -165,6 +172,11 @@ class OutputFolder:
 
     def clear_failure(self, run: str) -> None:
         (self.path / f"runs/{run}/failure.json").unlink(missing_ok=True)
+
+    @property
+    def borrowed(self) -> Path:
+        """Lists the vectors that are in the cache only until other cells are made from them."""
+        return self.path / _RUNNING / "borrowed"
 
     def run_lock(self, run: str) -> FileLock:
         """Held while the cell runs. The system frees it when its holder dies."""

@@ -34,6 +34,21 @@ class CellRecord(BaseModel):
     shared_vectors: str = ""
     # A baseline has no corpus or vectors. Its one outcome stands in the tables of these sets.
     baseline_of: list[str] = []
+    # The version of its model. It is 0 for outside vectors, and where an old record lacks it.
+    version: int = 0
+    # The cells whose encoders it is made from, such as an ensemble's members.
+    inputs: "list[CellRecord]" = []
+
+    @property
+    def family(self) -> "list[CellRecord]":
+        """Its inputs, with theirs, and then itself."""
+        return [*(one for source in self.inputs for one in source.family), self]
+
+    @property
+    def lineage(self) -> str:
+        """What its settings do not tell. Cells that differ in it are not the same model."""
+        inputs = [one.lineage if one.corpus else one.run[:6] for one in self.inputs]
+        return f"{self.version or 'unknown'}" + f" ({' '.join(inputs)})" * bool(inputs)
 
     @property
     def vectors_key(self) -> str:
@@ -73,8 +88,25 @@ class RunRecord(Stored):
     dimensions: int | None = None
     model_bytes: int | None = None
     texts_per_second: float | None = None
-    # What `Encoder.pretrained` gave.
+    # What `Encoder.pretrained` gave, for it and for its inputs.
     pretrained: list[str] = []
+    # What `Encoder.figures` gave.
+    figures: dict[str, float] = {}
+
+
+class SearchRecord(Stored):
+    """What a search has decided. The scores of its trials are in their runs."""
+
+    # Of its starting setting, its ranges, its shares and the sets that it chooses on.
+    key: str
+    seconds: float = 0.0
+    # The values of each trial after the starting setting, which is trial 0.
+    trials: list[dict[str, Setting]] = []
+    # The trials of each round. A trial's next round is on the next share of the corpus.
+    rounds: list[list[int]] = []
+    runs: list[str] = []
+    # The runs that have been scored on the held-out sets as its winner.
+    looks: list[str] = []
 
 
 class Failure(Stored):

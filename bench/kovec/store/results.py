@@ -1,6 +1,7 @@
 """All that one or more output folders hold, in memory."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from kovec.corpus.statistics import CorpusStatistics
 from kovec.errors import KovecError
 from kovec.evaluations.base import Evaluation
 from kovec.evaluations.outcome import Outcome
+from kovec.keys import make_key
+from kovec.models.base import MODELS, model_of
 from kovec.store.folder import EARLIER, OutputFolder
 from kovec.store.records import CellRecord, Manifest, RunRecord
 
@@ -66,13 +69,31 @@ def load_results(paths: Sequence[Path]) -> Results:
 
 def load_run(folder: OutputFolder, cell: CellRecord, sets: dict[str, str]) -> Run:
     """`sets` has the key of each set's name."""
-    run = Run(cell, folder.record(cell.run), folder.failure(cell.run))
+    record = folder.record(cell.run)
+    if record and cell.inputs:  # How many words its inputs share is known only once it is built.
+        cell = cell.model_copy(update={"vocabulary": record.cell.vocabulary})
+    run = Run(_with_version(cell), record, folder.failure(cell.run))
     stored = folder.outcomes(run.record) if run.record else {}
     if cell.baseline_of:
         run.outcomes = {name: outcome for outcome in stored.values() for name in cell.baseline_of}
     else:
         run.outcomes = {name: stored[key] for name, key in sets.items() if key in stored}
     return run
+
+
+def _with_version(cell: CellRecord) -> CellRecord:
+    """An older record lacks its model's version, but its key was made from that."""
+    if cell.version or not cell.corpus or cell.settings["model"] not in MODELS:
+        return cell
+    with suppress(ValueError):  # Its settings may be valid no longer.
+        model = model_of(cell.settings)
+        for version in range(model.version, 0, -1):
+            if (
+                make_key("run", version, cell.corpus, model.changed_in_stages()[0])
+                == cell.vectors_key
+            ):
+                return cell.model_copy(update={"version": version})
+    return cell
 
 
 def study_of_run(path: Path) -> Path:

@@ -1,15 +1,15 @@
 """From a study's blocks to its test sets, corpora and cells."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 from math import prod
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
-from kovec.analysis.expectations import check_expectations
+from kovec.analysis.expectations import check_expectations, check_report
 from kovec.corpus.prepare import CorpusRecipe
 from kovec.corpus.settings import CorpusSettings
 from kovec.corpus.sources import Source, find_sources, pin_dump_date
@@ -18,17 +18,15 @@ from kovec.errors import KovecError
 from kovec.evaluations.base import Evaluation
 from kovec.evaluations.loading import load_sets
 from kovec.keys import make_key
-from kovec.models.base import LEADING_SETTINGS, MODELS, Model, model_of
-from kovec.running.cells import Cell, ModelCell, baseline_cells
+from kovec.models.base import FOLLOWED, LEADING_SETTINGS, MODELS, Model, model_of
+from kovec.running.cells import Cell, InputCell, ModelCell, baseline_cells
 from kovec.store.folder import OutputFolder
 from kovec.store.records import Manifest
+from kovec.study.inputs import Point, PointMaker, inputs_of
 from kovec.study.outside import OutsideVectors
-from kovec.study.schema import CORPUS_PATHS, Study, accepted, explain
+from kovec.study.schema import CORPUS_PATHS, Study, VectorsBlock, accepted
 
 MOST_CELLS = 10_000
-
-# A model's settings, with `vocab_size` for `min_count` where the block gives that.
-Point = dict[str, Any]
 
 
 @contextmanager
@@ -46,8 +44,6 @@ def study_sets(study: Study, base: Path) -> list[Evaluation]:
 
 
 def corpus_recipes(study: Study, base: Path, out: OutputFolder) -> dict[str, CorpusRecipe]:
-    # A resumed study keeps the dump that it began with, even when there is a newer one.
-    earlier = [source.name for corpus in out.corpora() for source in corpus.sources]
     found: dict[tuple[str, ...], list[Source]] = {}
     recipes: dict[str, CorpusRecipe] = {}
     points = corpus_points(study, base)
@@ -56,11 +52,16 @@ def corpus_recipes(study: Study, base: Path, out: OutputFolder) -> dict[str, Cor
     for entries, settings in points:
         if tuple(entries) not in found:
             with naming("corpus.sources"):
-                pinned = [pin_dump_date(entry, earlier) for entry in entries]
-                found[tuple(entries)] = find_sources(pinned, base)
+                found[tuple(entries)] = _pinned_sources(entries, base, out)
         recipe = CorpusRecipe(found[tuple(entries)], settings)
         recipes.setdefault(recipe.key, recipe)
     return recipes
+
+
+def _pinned_sources(entries: Sequence[str], base: Path, out: OutputFolder) -> list[Source]:
+    """A resumed study keeps the dump that it began with, even when there is a newer one."""
+    earlier = [source.name for corpus in out.corpora() for source in corpus.sources]
+    return find_sources([pin_dump_date(entry, earlier) for entry in entries], base)
 
 
 def study_cells(
@@ -71,21 +72,76 @@ def study_cells(
     out: OutputFolder,
 ) -> list[Cell]:
     """Prepares each corpus and outside file that neither the cache nor the output folder knows."""
-    points, outside = training_points(study), []
+    points, outside, maker = training_points(study), [], CellMaker(study, base, sets, out)
     for number, block in enumerate(study.vectors, 1):
         with naming(f"vectors[{number}]"):
-            outside += OutsideVectors(block, base).cells(out)
+            outside += maker.outside(block)
     trained: dict[str, Cell] = {}
     for key, label in _source_labels(recipes).items():
-        corpus = out.corpus(key) or recipes[key].prepare()
-        counts = min_counts(study, corpus)
+        corpus = maker.statistics(recipes[key])
         for point in points:
-            cell = ModelCell.of(_model(point, counts, corpus), recipes[key], corpus, label)
+            cell = maker.trained(point, recipes[key], corpus, label)
             trained.setdefault(cell.run, cell)
     cells = [*trained.values(), *outside]
     names = [entry.label for entry in study.evalsets]
     check_expectations(study.own_expectations(), [cell.record for cell in cells], names)
-    return [*cells, *baseline_cells(cells, sets)]
+    cells += baseline_cells(cells, sets)
+    check_report(study.report, [cell.record for cell in cells], sets)
+    return cells
+
+
+@dataclass
+class CellMaker:
+    study: Study
+    base: Path
+    sets: list[Evaluation]
+    out: OutputFolder
+    _outside: list[tuple[VectorsBlock, list[Cell]]] = field(default_factory=list)
+    _sources: dict[tuple[str, ...], list[Source]] = field(default_factory=dict)
+
+    def outside(self, block: VectorsBlock) -> list[Cell]:
+        """A file is read once, however many cells name it."""
+        for _, cells in (known for known in self._outside if known[0] == block):
+            return cells
+        self._outside.append((block, OutsideVectors(block, self.base).cells(self.out)))
+        return self._outside[-1][1]
+
+    def found(self, entries: tuple[str, ...]) -> list[Source]:
+        if entries not in self._sources:
+            self._sources[entries] = _pinned_sources(entries, self.base, self.out)
+        return self._sources[entries]
+
+    def statistics(self, recipe: CorpusRecipe) -> CorpusStatistics:
+        return self.out.corpus(recipe.key) or recipe.prepare()
+
+    def trained(
+        self, point: Point, recipe: CorpusRecipe, corpus: CorpusStatistics, label: str = ""
+    ) -> ModelCell:
+        """With the cells of its inputs."""
+        inputs, followed = [], {}
+        for setting, named in inputs_of(point):
+            with naming(f"{setting}: {named.label}"):
+                if not isinstance(named.source, dict):
+                    cell = self.outside(named.source)[0]
+                elif named.sources:
+                    other = CorpusRecipe(self.found(named.sources), recipe.settings)
+                    cell = self.trained(named.source, other, self.statistics(other))
+                else:
+                    cell = self.trained(named.source, recipe, corpus, label)
+            inputs.append(InputCell(setting, cell, named.label, named.weight))
+            followed |= {name: cell.record.settings[name] for name in named.followed}
+        counts = min_counts(self.study, corpus) if "vocab_size" in point else {}
+        model = _model(
+            point | dict.fromkeys(MODELS[point["model"]].input_settings(), ""), counts, corpus
+        )
+        held_out = self._held_out if model.holds_out_texts else ()
+        return ModelCell.of(model, recipe, corpus, label, inputs, followed, held_out)
+
+    @cached_property
+    def _held_out(self) -> list[str]:
+        from kovec.evaluations.held_out import held_out_texts
+
+        return held_out_texts(self.sets)
 
 
 def study_manifest(study: Study, sets: list[Evaluation], cells: list[Cell]) -> Manifest:
@@ -103,7 +159,7 @@ def corpus_points(study: Study, base: Path) -> list[tuple[list[str], CorpusSetti
     """Each corpus's source entries and settings."""
     _check_size(study)
     points = []
-    for values in _combinations(study.corpus.axes()):
+    for values in _combinations(study.corpus.axes()) if study.corpus else []:
         entries = values.pop("sources")
         for name in CORPUS_PATHS & values.keys():
             values[name] = (base / Path(values[name]).expanduser()).absolute()
@@ -112,16 +168,14 @@ def corpus_points(study: Study, base: Path) -> list[tuple[list[str], CorpusSetti
 
 
 def training_points(study: Study) -> list[Point]:
-    points = {}
+    points, maker = {}, PointMaker(study)
     for axes in _model_axes(study):
         for values in _combinations(axes):
-            try:
-                point = model_of(values).settings()
-            except ValidationError as error:
-                raise KovecError(explain(error.errors()[0])) from error
+            passed_on = {name: values[name] for name in FOLLOWED if name in values}
+            point = maker.point(values, passed_on)
             if "vocab_size" in values:
                 point |= {"min_count": None, "vocab_size": values["vocab_size"]}
-            points[tuple(point.items())] = point
+            points[repr(point)] = point
     return list(points.values())
 
 
@@ -150,6 +204,8 @@ def _model_axes(study: Study) -> Iterator[dict[str, list[Any]]]:
         for model in block.model:
             own = [name for name in order if name in given and name in MODELS[model].model_fields]
             axes = {name: accepted(model, name, given[name]) for name in own} | {"model": [model]}
+            if MODELS[model].input_settings():
+                axes = {name: given[name] for name in FOLLOWED if name in given} | axes
             if block.vocab_size and "min_count" in MODELS[model].model_fields:
                 axes["vocab_size"] = block.vocab_size
             yield {name: values for name, values in axes.items() if values}
@@ -164,7 +220,7 @@ def _check_size(study: Study) -> None:
         return prod(map(len, axes.values()))
 
     blocks = sum(map(size, _model_axes(study)))
-    if (cells := size(study.corpus.axes()) * blocks) > MOST_CELLS:
+    if study.corpus and (cells := size(study.corpus.axes()) * blocks) > MOST_CELLS:
         raise KovecError(f"grid: it has {cells:,} cells, and the limit is {MOST_CELLS:,}")
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
@@ -20,10 +20,18 @@ from kovec.evaluations.source import listed_sets
 from kovec.locations import cache_folder
 from kovec.models.base import CorpusSize, Cost, model_of
 from kovec.progress import counted
-from kovec.running.cells import ModelCell, whole_cost
+from kovec.running.cells import ModelCell, vector_size, whole_cost
 from kovec.running.job import Job
-from kovec.running.pace import Pace, Step, handling_step, report_step, scoring_step, training_step
-from kovec.running.runner import jobs_of, refusal, trainings
+from kovec.running.pace import (
+    Pace,
+    Step,
+    Timeline,
+    handling_step,
+    report_step,
+    scoring_step,
+    training_step,
+)
+from kovec.running.runner import jobs_of, refusal, trainings, with_inputs
 from kovec.running.scheduler import local_capacity
 from kovec.store.folder import OutputFolder
 from kovec.study.expansion import (
@@ -34,6 +42,7 @@ from kovec.study.expansion import (
     study_sets,
     training_points,
 )
+from kovec.study.inputs import Point, inputs_of, label_of, sources_of_inputs
 from kovec.study.schema import Study
 from kovec.study.share import Share
 
@@ -62,12 +71,15 @@ class Preview:
 class _Work:
     """What one cell would do."""
 
+    name: str
     settings: dict[str, Any]
     vocabulary: int
     state: Literal["train", "score", "done"]
     cost: Cost
     training: Step | None
     sets: list[Evaluation]
+    # The names of its inputs.
+    after: list[str]
     is_baseline: bool = False
     # Cells that have the same one train only once between them.
     shared: Hashable = None
@@ -77,8 +89,14 @@ class _Work:
         steps.append(handling_step(self.settings, self.vocabulary, first))
         return sum(map(pace.seconds, steps))
 
-    def row(self, pace: Pace) -> dict[str, Any]:
-        training = pace.seconds(self.training) if self.training and self.state != "score" else 0
+    def training_seconds(self, pace: Pace, work: "dict[str, _Work]") -> float:
+        """With those of its inputs."""
+        own = pace.seconds(self.training) if self.training and self.state != "score" else 0
+        inputs = (work[name] for name in set(self.after) if name in work)
+        return own + sum(one.training_seconds(pace, work) for one in inputs)
+
+    def row(self, pace: Pace, work: "dict[str, _Work]") -> dict[str, Any]:
+        training = self.training_seconds(pace, work)
         return self.settings | {
             "vocabulary": self.vocabulary,
             "state": self.state,
@@ -97,7 +115,10 @@ def preview(study: Study, base: Path, out: OutputFolder, share: Share) -> Previe
     notes = [f"To download: {', '.join(entry.path for entry in absent)}"] if absent else []
     notes += ["The time leaves out the sets that are still to download."] if absent else []
     points = corpus_points(study, base)
-    named = {entry for entries, _ in points for entry in entries if is_catalogued(entry, base)}
+    lists = [entries for entries, _ in points] + list(
+        map(sources_of_inputs, training_points(study))
+    )
+    named = {entry for entries in lists for entry in entries if is_catalogued(entry, base)}
     downloads = set(filter(needs_download, named))
     recipes = {} if downloads else corpus_recipes(study, base, out)
     if downloads or any(_is_long_work(recipe, out) for recipe in recipes.values()):
@@ -108,7 +129,7 @@ def preview(study: Study, base: Path, out: OutputFolder, share: Share) -> Previe
             notes += ["Outside vectors and baselines are not counted."]
         return _rough_preview(study, base, sets, notes)
     cells = study_cells(study, base, sets, recipes, out)
-    jobs = share.of(jobs_of(cells, sets, out, study.keep_vectors))
+    jobs = with_inputs(share.of(jobs_of(cells, sets, out, study.keep_vectors)))
     scored = out.manifest().sets if out.corpora() else {}
     more_sets = any(entry.path not in scored for entry in absent)
     to_do = {job.cell.run: job for job in jobs if more_sets or not job.is_done()}
@@ -128,9 +149,19 @@ def _work_of(job: Job, to_do: bool, to_train: bool) -> _Work:
     state: Any = "train" if to_train else "score" if to_do else "done"
     earlier = job.out.record(cell.run) if state == "score" and not job.cell.in_process else None
     sets = [one for one in job.sets if not (earlier and one.key in earlier.scored)]
-    shared = (cell.corpus, job.cell.leader) if isinstance(job.cell, ModelCell) else None
+    trained = job.cell if isinstance(job.cell, ModelCell) else None
+    shared = trained and (cell.corpus, trained.leader, *job.after)
     return _Work(
-        cell.settings, cell.vocabulary, state, job.cost, job.training, sets, job.is_baseline, shared
+        cell.run,
+        cell.settings,
+        cell.vocabulary,
+        state,
+        job.cost,
+        job.training,
+        sets,
+        job.after,
+        job.is_baseline,
+        shared,
     )
 
 
@@ -141,73 +172,115 @@ def _is_long_work(recipe: CorpusRecipe, out: OutputFolder) -> bool:
     # No compressed text comes near two tokens a byte, so small sources need no sample.
     if 2 * sum(source.size for source in recipe.sources) < _MOST_TOKENS_PREPARED:
         return False
-    return _likely_tokens(paths, recipe.settings) > _MOST_TOKENS_PREPARED
+    return likely_work(paths, recipe.settings).tokens > _MOST_TOKENS_PREPARED
 
 
-def _likely_tokens(paths: list[Path], settings: CorpusSettings) -> float:
+class LikelyWork(NamedTuple):
+    tokens: float
+    # To prepare them on one core.
+    seconds: float
+
+
+def likely_work(
+    paths: list[Path], settings: CorpusSettings, sample: int = _SAMPLE_CHARACTERS
+) -> LikelyWork:
+    """Judged from so many characters at the start of the largest file."""
     largest = max(paths, key=lambda path: path.stat().st_size)
     batch, characters, read = Batch(largest, settings), 0, 1
     for document, position in read_documents(largest, settings, Counter()):
         batch.documents.append(document)
         characters, read = characters + len(document.text), position
-        if characters > _SAMPLE_CHARACTERS:
+        if characters > sample:
             break
-    return len(tokenize_batch(batch).ids) / read * sum(path.stat().st_size for path in paths)
+    tokenized, scale = tokenize_batch(batch), sum(path.stat().st_size for path in paths) / read
+    return LikelyWork(len(tokenized.ids) * scale, tokenized.seconds * scale)
 
 
 def _rough_preview(study: Study, base: Path, sets: list[Evaluation], notes: list[str]) -> Preview:
-    work, all_tokens = [], 0.0
+    work: dict[str, _Work] = {}
+    all_tokens = 0.0
     for entries, settings in corpus_points(study, base):
         with naming("corpus.sources"):
             tokens = sum(
                 catalogue()[entry.partition("@")[0]]["tokens"]
                 if needs_download(entry)
-                else _likely_tokens(find_files(entry, base), settings)
+                else likely_work(find_files(entry, base), settings).tokens
                 for entry in entries
             )
         all_tokens += tokens
+        described = {"sources": " + ".join(entries)} | asdict(settings)
         for point in training_points(study):
-            min_count = point.get("min_count") or 1
-            # Heaps' law, fitted to Wikipedia and to the vocabulary sizes that the paper reports.
-            words = int(60 * (tokens / min_count) ** 0.47)
-            if isinstance(point.get("vocab_size"), int):
-                words = min(words, point["vocab_size"])
-            model = model_of(point | {"min_count": min_count})
-            cost = model.cost(size := CorpusSize(tokens, words, settings.unit))
-            training = training_step(model.settings(), size, cost.seconds)
-            described = {"sources": " + ".join(entries)} | asdict(settings) | point
-            whole = whole_cost(cost, point, words, sets)
-            work.append(_Work(described, words, "train", whole, training, sets))
-    summed = _summed(work, study, notes)
+            _add_rough_work(work, point, described, tokens, sets)
+    summed = _summed(list(work.values()), study, notes)
     summed.seconds += all_tokens * _SECONDS_TO_PREPARE_A_TOKEN / local_capacity().cores
     return summed
 
 
+def _add_rough_work(
+    work: dict[str, _Work],
+    point: Point,
+    corpus: dict[str, Any],
+    tokens: float,
+    sets: list[Evaluation],
+) -> _Work:
+    """With that of its inputs. One that is also a row of the study is there once."""
+    min_count, named = point.get("min_count") or 1, inputs_of(point)
+    inputs = [
+        _add_rough_work(work, one.source, corpus, tokens, [])
+        for _, one in named
+        if isinstance(one.source, dict)
+    ]
+    # Heaps' law, fitted to Wikipedia and to the vocabulary sizes that the paper reports.
+    words = int(60 * (tokens / min_count) ** 0.47)
+    if inputs and "min_count" not in point:
+        words = max(one.vocabulary for one in inputs)
+    if isinstance(point.get("vocab_size"), int):
+        words = min(words, point["vocab_size"])
+    settings = corpus | point | {name: label_of(point[name]) for name, _ in named}
+    settings |= {name: "" for name, value in settings.items() if value == ()}
+    if settings.get("vector_size") == 0:  # That of its inputs together.
+        settings["vector_size"] = sum(vector_size(one.settings) for one in inputs)
+    model = model_of(settings | {"min_count": min_count})
+    cost = model.cost(size := CorpusSize(tokens, words, corpus["unit"]))
+    training = training_step(model.settings(), size, cost.seconds)
+    whole, name = whole_cost(cost, settings, words, sets), repr((corpus, point))
+    if sets or name not in work:
+        after = [one.name for one in inputs]
+        work[name] = _Work(name, settings, words, "train", whole, training, sets, after)
+    return work[name]
+
+
 def _summed(work: list[_Work], study: Study, notes: list[str]) -> Preview:
-    pace, lanes = Pace(cache_folder()), max(local_capacity().cores // study.threads, 1)
+    pace, cores = Pace(cache_folder()), local_capacity().cores
+    lanes = max(cores // study.threads, 1)
     to_train = [one for one in work if one.state == "train"]
     untimed = [one for one in to_train if one.training and not pace.has_timed(one.training)]
     if names := ", ".join(dict.fromkeys(one.settings["model"] for one in untimed)):
         notes.append(f"The time may be far off: no similar run of {names} has been timed here.")
     report = pace.seconds(report_step(len(work), len(study.evalsets)))
+    by_name = {one.name: one for one in work}
+    if any(one.after for one in to_train):
+        notes.append("A cell's time includes that of its inputs, which the total counts once.")
+    rows = [one.row(pace, by_name) for one in work if not one.is_baseline]
     return Preview(
-        cells=pd.DataFrame([one.row(pace) for one in work if not one.is_baseline]).convert_dtypes(),
-        seconds=_SECONDS_TO_START + _side_by_side(work, pace, lanes) + report,
+        cells=pd.DataFrame(rows).convert_dtypes(),
+        seconds=_SECONDS_TO_START + _side_by_side(work, pace, cores) + report,
         memory=int(sum(heapq.nlargest(lanes, (one.cost.memory for one in to_train)))),
         disk=int(sum(one.cost.disk for one in to_train)) if study.keep_vectors else 0,
         notes=notes,
     )
 
 
-def _side_by_side(work: list[_Work], pace: Pace, lanes: int) -> float:
+def _side_by_side(work: list[_Work], pace: Pace, cores: int) -> float:
     """The seconds until the last cell ends, where they start in the scheduler's order."""
-    free_at = [0.0] * lanes
+    timeline = Timeline(cores)
     trained_at: dict[Hashable, float] = {}
     to_do = (one for one in work if one.state != "done")
-    for one in sorted(to_do, key=lambda one: (one.state != "train", -one.cost.seconds)):
-        now = free_at[0]
+    for one in sorted(to_do, key=lambda w: (w.state != "train", bool(w.after), -w.cost.seconds)):
+        threads = int(one.settings.get("threads", 1))
+        now = start = timeline.start(threads, one.after)
         if one.training and one.state == "train":
             ready = now + pace.seconds(one.training)
             now = max(now, trained_at.setdefault(one.shared or id(one), ready))
-        heapq.heapreplace(free_at, now + one.after_training(pace, first=not free_at[0]))
-    return max(free_at)
+        timeline.add(one.name, now + one.after_training(pace, first=not start), threads)
+    return timeline.end

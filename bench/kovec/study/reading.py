@@ -102,7 +102,7 @@ def _with_texts_in_a_file(study: Mapping[str, Any]) -> dict[str, Any]:
         for key in corpus.keys() & _OF_FILES:
             raise KovecError(f"corpus: `{key}` is for files, and does not go with `texts`")
         corpus["sources"] = [file_of_texts(_texts(corpus.pop("texts")))]
-    elif (first := next(iter(listed(corpus.get("sources"))), None)) and _is_prose(first):
+    elif (first := next(iter(listed(corpus.get("sources"))), None)) and is_prose(first):
         raise KovecError(
             f"corpus.sources: {first[:40]!r} is no file or folder. If these are the texts "
             "themselves, give them as corpus={'texts': [...]}"
@@ -133,7 +133,7 @@ def _names_a_source(entry: Any) -> bool:
     return bool(is_file_name or entry in catalogue() or os.path.exists(entry))  # noqa: PTH110
 
 
-def _is_prose(entry: Any) -> bool:
+def is_prose(entry: Any) -> bool:
     if not isinstance(entry, str) or _names_a_source(entry) or _FILE_ENDING.search(entry):
         return False
     return bool(re.search(f"[ {HANGUL}]", entry)) and not re.search(r"[/\\*]", entry)
@@ -231,7 +231,10 @@ def _nearest_key(error: ErrorDetails) -> str:
     for other, place in _PLACES.items():
         if meant in other.model_fields:
             return f"; {meant} belongs {place}"
-    return did_you_mean(meant, model.model_fields, cutoff=0)
+    return (
+        did_you_mean(meant, model.model_fields)
+        or f"; the keys here are {', '.join(model.model_fields)}"
+    )
 
 
 def _table_under(model: type[BaseModel], key: str) -> type[BaseModel] | None:

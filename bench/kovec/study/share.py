@@ -53,5 +53,6 @@ def _dealt(jobs: list[Job], number: int, shards: int) -> list[Job]:
     for job in sorted(jobs, key=lambda job: (-job.cost.seconds, job.cell.run)):
         if job.vectors.key not in dealt:
             dealt[job.vectors.key] = lightest = loads.index(min(loads))
-            loads[lightest] += job.cost.seconds
+            inputs = job.cell.ancestors().values()
+            loads[lightest] += job.cost.seconds + sum(one.cost().seconds for one in inputs)
     return [job for job in jobs if dealt[job.vectors.key] == number - 1]

@@ -30,7 +30,11 @@ tokenizer = "mecab-ko"                  # or {tokenizers}
 tokens = "lemma"                        # or surface, content, eojeol
 unit = "sentence"                       # or paragraph: what a window may not cross
 # hangul_only = true                    # false keeps digits, foreign words and punctuation
+# keep_latin = false                    # true keeps words such as CCTV and 5G
+# phrases = false                       # true joins words that often stand together
+#   user_words = "words.txt"            # words that are to come out whole
 # drop_duplicates = false               # true drops paragraphs that repeat exactly
+# share = 1.0                           # a smaller number trains on that part of the text
 
 # A block trains every combination of its lists, and each is a cell. Add blocks for more cells.
 # A line that starts with # shows the default.
@@ -40,6 +44,14 @@ unit = "sentence"                       # or paragraph: what a window may not cr
 # Vectors from elsewhere, to be scored beside your own: a file, or a saved model's folder.
 # [[vectors]]
 # path = "cc.ko.300.bin"
+
+# For `kovec search`, which starts from a [[grid]] without lists: the settings to try.
+#   [search.ranges]
+#   window = {{low = 2, high = 15}}
+
+# To rank by another metric than each set's first:
+#   [report]
+#   rank_by = "spearman"
 
 # These are all the models, each with the settings and defaults in which it differs from {first}.
 {models}

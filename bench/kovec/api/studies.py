@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 from kovec.analysis.scores import score_frame
 from kovec.analysis.variants import Selector
 from kovec.corpus.statistics import CorpusStatistics
+from kovec.corpus.words.candidates import as_analysed, suggest_words
 from kovec.errors import KovecError
 from kovec.locations import cache_folder
 from kovec.progress import counted, notice
@@ -59,7 +61,7 @@ def run(
 ) -> pd.DataFrame:
     """Prepare, train, score and report, skipping what is done. Returns the rows of scores.csv."""
     spec, base = load_study(study, sources, engine, threads)
-    folder, share = _own_folder(spec, out), Share(listed(only), shard)
+    folder, share = own_folder(spec, out), Share(listed(only), shard)
     sets = study_sets(spec, base)
     cells = study_cells(spec, base, sets, corpus_recipes(spec, base, folder), folder)
     manifest = study_manifest(spec, sets, cells)
@@ -93,14 +95,19 @@ def dry_run(
 ) -> Preview:
     """The cells, which of them are done, and the time, memory and disk that the rest need."""
     spec, base = load_study(study, sources, engine, threads)
-    return preview(spec, base, _own_folder(spec, out), Share(listed(only), shard))
+    return preview(spec, base, own_folder(spec, out), Share(listed(only), shard))
 
 
 def prepare(study: StudySource, *, sources: Sequence[str | Path] = ()) -> list[CorpusStatistics]:
-    """Prepare a study's corpora and train nothing."""
+    """Prepare a study's corpora and train nothing. Each has `candidates` for `user_words`."""
     spec, base = load_study(study, sources)
     recipes = corpus_recipes(spec, base, _output_folder(spec, None))
-    return [recipe.prepare() for recipe in recipes.values()]
+    corpora, suggest = [], cache(suggest_words)
+    for recipe in recipes.values():
+        statistics, paths = recipe.prepare(), tuple(source.path for source in recipe.sources)
+        candidates = suggest(paths, as_analysed(recipe.settings))
+        corpora.append(statistics.model_copy(update={"candidates": candidates}))
+    return corpora
 
 
 def _output_folder(study: Study, out: str | Path | None) -> OutputFolder:
@@ -108,7 +115,7 @@ def _output_folder(study: Study, out: str | Path | None) -> OutputFolder:
     return OutputFolder(path.expanduser().absolute())
 
 
-def _own_folder(study: Study, out: str | Path | None) -> OutputFolder:
+def own_folder(study: Study, out: str | Path | None) -> OutputFolder:
     folder = _output_folder(study, out)
     folder.check_writable()
     folder.check_study(study.name)

@@ -10,7 +10,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import kovec
-from kovec.corpus.settings import TokenForm, Unit
+from kovec.cli.options import KeepLatin, Phrases, Pieces, TokenizerName, UserWords
+from kovec.corpus.settings import CorpusSettings, TokenForm, Unit
 from kovec.progress import notice
 from kovec.text import codec, undecodable
 
@@ -53,14 +54,13 @@ def clean(
 
 def tokenize(
     tokens: TokenForm = "lemma",
-    tokenizer: Annotated[
-        str, Option(help="Or mecab, okt, komoran, kkma, hannanum, pretokenized.")
-    ] = "mecab-ko",
+    tokenizer: TokenizerName = "mecab-ko",
     unit: Unit = "sentence",
     hangul_only: Annotated[bool, Option(help="Drop digits, foreign words and marks.")] = True,
-    keep_latin: Annotated[
-        bool, Option("--keep-latin", help="Keep words such as CCTV, 5G and COVID-19.")
-    ] = False,
+    keep_latin: KeepLatin = False,
+    user_words: UserWords = None,
+    phrases: Phrases = False,
+    pieces: Pieces = CorpusSettings.pieces,
     dictionary: Annotated[Path | None, Option(help="A compiled MeCab dictionary.")] = None,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -76,6 +76,9 @@ def tokenize(
             unit=unit,
             hangul_only=hangul_only,
             keep_latin=keep_latin,
+            user_words=user_words,
+            phrases=phrases,
+            pieces=pieces,
             dictionary=dictionary,
         ):
             print(" ".join(sentence))

@@ -1,12 +1,16 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
 
 from kovec.errors import KovecError
 
-MODEL = "A vector file, a saved model, a run as DIR/runs/RUN, or DIR for its best run."
+MODEL = (
+    "A vector file, a saved model, a run as DIR/runs/RUN, DIR for its best run, or a pretrained "
+    "model as hf:NAME or its folder."
+)
 
 Format = Literal["text", "binary", "fasttext", "gensim"]
 FormatOption = Annotated[
@@ -19,6 +23,16 @@ LookupOption = Annotated[
 ]
 SetEncoding = Annotated[str, Option(help="Of test set files, such as cp949.")]
 VectorEncoding = Annotated[str, Option(help="Of vector files.")]
+
+TokenizerName = Annotated[
+    str, Option(help="Or mecab, kiwi, sentencepiece, okt, komoran, kkma, hannanum, pretokenized.")
+]
+KeepLatin = Annotated[bool, Option("--keep-latin", help="Keep words such as CCTV and 5G.")]
+UserWords = Annotated[
+    Path | None, Option(help="Words to keep whole: a list, one on a line, or a MeCab user CSV.")
+]
+Phrases = Annotated[bool, Option("--phrases", help="Join collocations, as in 인공_지능.")]
+Pieces = Annotated[int, Option(help="The most pieces that sentencepiece learns.")]
 
 
 def values_after(option: str, named: list[str] | None, more: list[str] | None) -> list[str]:

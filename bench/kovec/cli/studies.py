@@ -13,6 +13,7 @@ from kovec.errors import KovecError
 from kovec.progress import counted, duration, file_size, notice
 
 if TYPE_CHECKING:
+    from kovec.corpus.statistics import CorpusStatistics
     from kovec.store.results import Results
     from kovec.study.preview import Preview
 
@@ -77,14 +78,52 @@ def prepare(
     more_sources: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
     source: Sources = None,
 ) -> None:
-    """Prepare a study's corpus and show its statistics."""
-    for corpus in kovec.prepare(study, sources=values_after("--source", source, more_sources)):
-        analyser = ", ".join(corpus.analyser.values())
-        print(f"{corpus.label}: {corpus.settings['tokens']} tokens, {analyser}")
+    """Prepare a study's corpus. Show its statistics, its losses and words that it cuts apart."""
+    corpora = kovec.prepare(study, sources=values_after("--source", source, more_sources))
+    for at, corpus in enumerate(corpora):
+        own = corpus.settings
+        form = f"{own['tokens']} tokens" if "tokens" in own else "pieces"
+        differing = [
+            f"{name} = {str(value).lower()}"
+            for name, value in own.items()
+            if name not in ("tokens", "tokenizer")
+            and any(other.settings.get(name, value) != value for other in corpora)
+        ]
+        print(f"{corpus.label}: {', '.join([form, *differing, *corpus.analyser.values()])}")
         counts = corpus.model_dump(include={"documents", "paragraphs", "sentences", "tokens"})
         counts |= {f"words at min_count {n}": corpus.vocabulary_size(n) for n in (1, 3, 10, 100)}
         counts |= {f"dropped: {reason}": count for reason, count in corpus.dropped.items()}
         print_table(["", "count"], ([name, f"{n:,}"] for name, n in counts.items()), ["count"])
+        _print_words(corpus)
+        if corpus.candidates not in [[], *(earlier.candidates for earlier in corpora[:at])]:
+            _print_candidates(corpus)
+
+
+def _print_words(corpus: "CorpusStatistics") -> None:
+    def listed(words: list[tuple[str, int]]) -> str:
+        return ", ".join(f"{word} ({count:,})" for word, count in words)
+
+    print()
+    if losses := corpus.losses:
+        print(f"hangul_only dropped {losses.share:.1%} of the tokens, marks and numbers included.")
+        if losses.commonest:
+            print(
+                f"Set keep_latin = true to keep the words in Latin letters, about {losses.latin:,} "
+                f"in all. The commonest are {listed(losses.commonest)}."
+            )
+        print()
+    if corpus.commonest_phrases:
+        found = counted(corpus.phrases, "phrase")
+        print(f"It has {found}. The commonest are {listed(corpus.commonest_phrases)}.\n")
+    elif corpus.settings.get("phrases"):
+        print("No pair of words stands together often enough to be a phrase.\n")
+
+
+def _print_candidates(corpus: "CorpusStatistics") -> None:
+    print("The analyser keeps cutting these apart. To keep one whole, list it in user_words.")
+    rows = ([one.word, f"{one.count:,}", " + ".join(one.pieces)] for one in corpus.candidates)
+    print_table(["string", "seen", "cut as"], rows, ["seen"])
+    print()
 
 
 def _shard(text: str | None) -> tuple[int, int] | None:
@@ -98,7 +137,7 @@ def _shard(text: str | None) -> tuple[int, int] | None:
 def _print_results(results: "Results", folder: Path) -> None:
     from kovec.reporting.terminal import print_summary
 
-    print_summary(results, output())
+    print_summary(results, output(), [folder])
     print(f"Report: {folder / 'report.html'}")
 
 

@@ -1,6 +1,7 @@
 """The encoded corpus: token ids that every trainer and worker shares."""
 
 import hashlib
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,6 +19,13 @@ OFFSETS_FILE = "offsets.int64"
 DOCUMENTS_FILE = "documents.int64"
 COUNTS_FILE = "counts.npy"
 WORDS_FILE = "words.txt"
+LEXICON_FILE = "lexicon.json"
+
+
+def with_lexicon(settings: CorpusSettings, folder: Path) -> CorpusSettings:
+    """With what the tokenizer of the corpus in this folder was given, and learnt."""
+    path = folder / LEXICON_FILE
+    return settings.knowing(**json.loads(path.read_bytes())) if path.is_file() else settings
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class EncodedCorpus:
             counts=np.load(folder / COUNTS_FILE),
             words=(folder / WORDS_FILE).read_text(encoding="utf-8").split("\n"),
             documents=np.memmap(folder / DOCUMENTS_FILE, dtype=np.int64, mode="r"),
-            settings=settings,
+            settings=with_lexicon(settings, folder),
         )
 
     @cached_property

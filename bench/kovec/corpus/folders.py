@@ -32,6 +32,12 @@ _LEFT_OUT_BY_NAME = {
 }
 # Data has these endings too, so they mark a backup only beside its original.
 _BACKUP_ENDINGS = {".orig", ".old", ".backup", ".save", ".tmp"}
+# How each begins. A study.json of the user's own may well be text.
+_OWN_FILES = {
+    "kovec-model.json": rb"\{",
+    "study.json": rb'\{\s*"format": ?\d',
+    "study.toml": rb"# kovec train",
+}
 _MOST_LISTED = 20
 _BLOCK = 1 << 20
 
@@ -100,6 +106,8 @@ class _Search:
             return reason
         if not path.exists():
             raise KovecError(f"{path} is a link to {os.path.realpath(path)}, which is not there")
+        if path.is_dir() and _is_kovecs_own(path):
+            return "a folder that kovec wrote"
         if path.is_dir():
             above = path.resolve() in (*real_parent.parents, *self._root.parents)
             return "a link to a folder above it" if above else ""
@@ -110,6 +118,16 @@ class _Search:
 
 def _reason_in_name(name: str) -> str:
     return next((why for why, names in _LEFT_OUT_BY_NAME.items() if re.fullmatch(names, name)), "")
+
+
+def _is_kovecs_own(folder: Path) -> bool:
+    """A saved model, a study's output, or what a stopped `kovec train` left."""
+    for name, sign in _OWN_FILES.items():
+        if (path := folder / name).is_file():
+            with path.open("rb") as file:
+                if re.match(sign, file.read(100)):
+                    return True
+    return False
 
 
 def _is_compressed(file: Path) -> bool:

@@ -1,12 +1,13 @@
 """Preparing a corpus once, in the cache."""
 
+import json
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import asdict
-from functools import cached_property
-from itertools import count
+from dataclasses import asdict, fields, replace
+from functools import cached_property, partial
+from itertools import count, islice
 from pathlib import Path
 from typing import IO
 
@@ -14,23 +15,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kovec.cache import CacheEntry
-from kovec.corpus.batches import TokenBatch, read_batches, tokenize_batch
+from kovec.corpus.batches import TokenBatch, read_batches, sample_paragraphs, tokenize_batch
 from kovec.corpus.cleaning import SeenParagraphs
-from kovec.corpus.encoded import COUNTS_FILE, DOCUMENTS_FILE, IDS_FILE, OFFSETS_FILE, WORDS_FILE
+from kovec.corpus.encoded import (
+    COUNTS_FILE,
+    DOCUMENTS_FILE,
+    IDS_FILE,
+    LEXICON_FILE,
+    OFFSETS_FILE,
+    WORDS_FILE,
+    with_lexicon,
+)
 from kovec.corpus.formats.reading import format_by_name
 from kovec.corpus.prose import has_korean, report_sources_without_korean
-from kovec.corpus.settings import FORMATS, CorpusSettings, Unit
+from kovec.corpus.settings import FORMATS, TOKENIZERS, CorpusSettings, Unit
+from kovec.corpus.sharing import LAYOUT_FILE, cut_share, layout_rows
 from kovec.corpus.sources import Source
-from kovec.corpus.statistics import CorpusStatistics, SourceRecord
+from kovec.corpus.statistics import CorpusStatistics, Losses, SourceRecord
 from kovec.corpus.tokenizers.tokenizer import identify_tokenizer, tokenizer_key
+from kovec.corpus.words.learning import must_learn, taught, with_user_words
 from kovec.errors import KovecError
 from kovec.keys import make_key
 from kovec.processes import ordered_map
-from kovec.progress import progress_bar
+from kovec.progress import counted, notice, progress_bar
 
 _STATISTICS_FILE = "statistics.json"
 
 _RENUMBERED_AT_ONCE = 1 << 22
+_SHOWN = 20
+_FEW_DOCUMENTS = 20
 
 
 class CorpusRecipe:
@@ -38,7 +51,9 @@ class CorpusRecipe:
 
     def __init__(self, sources: Sequence[Source], settings: CorpusSettings) -> None:
         self.sources = list(sources)
-        self.settings = settings
+        self._ignored = TOKENIZERS[settings.tokenizer].ignores
+        usual = {name: getattr(CorpusSettings, name) for name in self._ignored}
+        self.settings = with_user_words(replace(settings, **usual))
         self.analyser = identify_tokenizer(settings)
 
     @cached_property
@@ -55,7 +70,20 @@ class CorpusRecipe:
     @property
     def recorded_settings(self) -> dict[str, bool | int | float | str]:
         own_dictionary = self.analyser["dictionary"] if self.settings.dictionary else "default"
-        return asdict(self.settings) | {"dictionary": own_dictionary}
+        lexicon = self.settings.lexicon
+        listed = f"{counted(len(lexicon.user_words), 'word')} {make_key(lexicon.words)[:8]}"
+        names = (one.name for one in fields(CorpusSettings) if one.name not in self._ignored)
+        return {name: getattr(self.settings, name) for name in names} | {
+            "dictionary": own_dictionary,
+            "user_words": listed if lexicon.words else "none",
+        }
+
+    def tokenizing(self) -> CorpusSettings:
+        """The settings, with whatever is learnt from the text. For that, it is prepared."""
+        if not must_learn(self.settings):
+            return self.settings
+        self.prepare()
+        return with_lexicon(self.settings, self.entry.path)
 
     def cached_statistics(self) -> CorpusStatistics | None:
         if not self.entry.exists():
@@ -76,22 +104,32 @@ class CorpusRecipe:
         started, own_time = time.perf_counter(), time.process_time()
         paths = [source.path for source in self.sources]
         dropped: Counter[str] = Counter()
+        latin: Counter[str] = Counter()
         korean: set[Path] = set()
-        documents, working, analysing = 0, 0.0, 0.0
+        documents, tokenized, lost, latin_total, working, analysing = 0, 0, 0, 0, 0.0, 0.0
+        form = self.recorded_settings.get("tokens", self.settings.tokenizer)
+        settings = taught(self.settings, partial(sample_paragraphs, paths, self.settings))
+        if must_learn(self.settings):
+            (folder / LEXICON_FILE).write_text(json.dumps(asdict(settings.lexicon)))
         with (
             (folder / IDS_FILE).open("w+b") as ids,
             (folder / OFFSETS_FILE).open("wb") as offsets,
             (folder / DOCUMENTS_FILE).open("wb") as document_bounds,
+            (folder / LAYOUT_FILE).open("wb") as layout,
             closing(SeenParagraphs()) as seen,
-            progress_bar(f"Preparing {self.settings.tokens} tokens") as advance,
+            progress_bar(f"Preparing {form} tokens") as advance,
         ):
             writer = _CorpusWriter(ids, offsets, document_bounds, self.settings.unit)
-            batches = read_batches(paths, self.settings, dropped, advance)
-            for batch in ordered_map(tokenize_batch, batches):
+            for batch in self._batches(settings, dropped, advance):
+                layout.write(layout_rows(batch).tobytes())
                 new = seen.are_new(batch.digests)
                 writer.add(batch, new)
                 dropped.update(batch.dropped, **{"duplicate paragraphs": new.count(False)})
                 documents += batch.documents
+                tokenized += batch.made
+                lost += batch.lost
+                latin.update(batch.latin)
+                latin_total += batch.latin_total
                 working += batch.seconds
                 analysing += batch.analyser_seconds
                 if has_korean(batch.words):
@@ -99,10 +137,24 @@ class CorpusRecipe:
             if not writer.tokens:
                 raise KovecError(f"there is no Korean text in {', '.join(map(str, paths))}")
             words, counts = writer.finish(folder)
-        report_sources_without_korean(paths, korean)
+        if settings.share == 1:
+            report_sources_without_korean(paths, korean)
+        elif documents < _FEW_DOCUMENTS:
+            notice(
+                f"warning: a share of {settings.share:g} is only {counted(documents, 'document')}, "
+                "so it may be far from that share of the text"
+            )
         for source in self.sources:
             source.check_unchanged()
         values, how_many = np.unique(counts, return_counts=True)
+        losses = Losses(
+            tokens=lost,
+            share=lost / max(tokenized, 1),
+            latin=latin_total,
+            commonest=latin.most_common(_SHOWN),
+        )
+        phrases = set(map("_".join, settings.lexicon.pairs))
+        joined = ((word, int(counts[at])) for at, word in enumerate(words) if word in phrases)
         return CorpusStatistics(
             key=self.key,
             sources=[
@@ -117,10 +169,25 @@ class CorpusRecipe:
             tokens=writer.tokens,
             dropped=dict((+dropped).most_common()),
             frequencies=list(zip(values.tolist(), how_many.tolist(), strict=True)),
-            commonest=list(zip(words[:20], counts[:20].tolist(), strict=True)),
+            commonest=list(zip(words[:_SHOWN], counts[:_SHOWN].tolist(), strict=True)),
             seconds=time.perf_counter() - started,
             analyser_share=analysing / (working + time.process_time() - own_time),
+            losses=losses if lost else None,
+            phrases=len(phrases),
+            commonest_phrases=list(islice(joined, _SHOWN)) if phrases else [],
         )
+
+    def _batches(
+        self, settings: CorpusSettings, dropped: Counter[str], advance: Callable[[float], None]
+    ) -> Iterator[TokenBatch]:
+        # What is learnt from a share, and which of its paragraphs repeat, the whole cannot tell.
+        if settings.share < 1 and not (must_learn(self.settings) or settings.drop_duplicates):
+            whole = CorpusRecipe(self.sources, replace(settings, share=1.0))
+            prepared = whole.cached_statistics()
+            if prepared and (whole.entry.path / LAYOUT_FILE).is_file():
+                return cut_share(whole.entry.path, prepared.documents, settings.share)
+        paths = [source.path for source in self.sources]
+        return ordered_map(tokenize_batch, read_batches(paths, settings, dropped, advance))
 
 
 class _CorpusWriter:

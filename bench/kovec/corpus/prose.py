@@ -14,6 +14,7 @@ from kovec.corpus.cleaning import SeenParagraphs
 from kovec.corpus.settings import CorpusSettings
 from kovec.corpus.sources import find_files
 from kovec.corpus.tokenizers.tokenizer import identify_tokenizer, shared_tokenizer
+from kovec.corpus.words.learning import must_learn, taught
 from kovec.processes import ordered_map
 from kovec.progress import notice, progress_bar
 from kovec.text import normalise
@@ -54,11 +55,18 @@ def clean(
 
 def tokenize(paragraphs: str | Iterable[str], **settings: Any) -> Iterator[list[str]]:
     """The tokens of each sentence, or of each paragraph with `unit`, as training sees them."""
-    chosen = CorpusSettings(**settings)
+    paths = {name: Path(settings[name]) for name in ("user_words",) if settings.get(name)}
+    chosen = CorpusSettings(**settings | paths)
     _check_tokenizer(chosen)
-    tokenizer = shared_tokenizer(chosen)
-    for paragraph in paragraphs.split("\n") if isinstance(paragraphs, str) else paragraphs:
-        sentences = tokenizer.number_paragraphs([normalise(paragraph)])[0].lists()
+    given = paragraphs.split("\n") if isinstance(paragraphs, str) else paragraphs
+    texts: Iterable[str] = map(normalise, given)
+    # Phrases and pieces are learnt from these very paragraphs.
+    sample = list(filter(None, texts)) if must_learn(chosen) else []
+    if must_learn(chosen) and not sample:
+        return
+    tokenizer = shared_tokenizer(taught(chosen, lambda _: sample))
+    for paragraph in sample or texts:
+        sentences = tokenizer.number_paragraphs([paragraph])[0].lists()
         if chosen.unit == "sentence":
             yield from sentences
         elif sentences:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 
 def sources_label(file_names: Iterable[str]) -> str:
@@ -15,6 +15,25 @@ class SourceRecord(BaseModel):
     name: str
     sha256: str
     size: int
+
+
+class Losses(BaseModel):
+    """What `hangul_only` dropped. In a large corpus, the Latin words are counted in a sample."""
+
+    # Marks and numbers too, and their share of all that the tokenizer gave.
+    tokens: int
+    share: float
+    # How often a word stood there that `keep_latin` would keep, and the commonest of those.
+    latin: int
+    commonest: list[tuple[str, int]]
+
+
+class Candidate(BaseModel):
+    """A string that the analyser keeps cutting apart, and that may belong in `user_words`."""
+
+    word: str
+    count: int
+    pieces: list[str]
 
 
 class CorpusStatistics(BaseModel):
@@ -35,6 +54,13 @@ class CorpusStatistics(BaseModel):
     seconds: float
     # The processor time inside the analyser, as a share of the workers' and the reader's.
     analyser_share: float
+    # None where nothing was dropped, or it was not counted.
+    losses: Losses | None = None
+    # How many pairs `phrases` joins, and the commonest.
+    phrases: int = 0
+    commonest_phrases: list[tuple[str, int]] = []
+    # Only `kovec.prepare` looks for them.
+    candidates: list[Candidate] = Field([], exclude=True)
 
     @property
     def label(self) -> str:

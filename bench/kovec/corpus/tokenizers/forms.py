@@ -14,7 +14,8 @@ from kovec.corpus.settings import CorpusSettings
 from kovec.corpus.tokenizers.conjugation import JAMO, checked
 from kovec.corpus.tokenizers.lemmas import NOTHING, in_context, needs_context, spell
 from kovec.corpus.tokenizers.morphemes import AnalysedPiece, Analyser, Morpheme, Role
-from kovec.corpus.tokenizers.tokenizer import Numbering, Tokenizer, Tokens, kept_letters
+from kovec.corpus.tokenizers.tokenizer import Tokenizer, kept_letter
+from kovec.corpus.tokenizers.tokens import GAP, Numbering, Tokens
 from kovec.text import HANGUL
 
 # MeCab takes a gigabyte for a line of a million characters.
@@ -29,7 +30,6 @@ _JAMO = "".join(map(chr, JAMO))
 _GLOSS = re.compile(rf"\([^(){HANGUL}]*\)")
 _GLOSS_AND_PARTICLE = re.compile(rf"({_GLOSS.pattern})([{HANGUL}]*)")
 _QUOTES = re.compile("[\"'“”‘’《》〈〉「」『』<>]")
-_WORD = re.compile(r"\w+")
 _WORD_OR_MARK = re.compile(r"\w+|\S")
 
 
@@ -38,7 +38,7 @@ class Eojeols:
 
     def __init__(self, settings: CorpusSettings) -> None:
         self._hangul_only, self._keep_latin = settings.hangul_only, settings.keep_latin
-        self._kept = re.compile(f"[{kept_letters(settings)}]+")
+        self._kept = re.compile(kept_letter(settings) + "+")
 
     def __call__(self, sentences: Sequence[str]) -> Tokens:
         return Tokens.of(map(self._words, sentences))
@@ -49,9 +49,8 @@ class Eojeols:
             sentence = _GLOSS_AND_PARTICLE.sub(r"\2 \1", _QUOTES.sub("", sentence))
         elif self._hangul_only:
             sentence = _QUOTES.sub("", _GLOSS.sub("", sentence))
-        if not self._hangul_only:
-            return _WORD_OR_MARK.findall(sentence)
-        return list(filter(self._kept.fullmatch, _WORD.findall(sentence)))
+        words, keeps = _WORD_OR_MARK.findall(sentence), self._kept.fullmatch
+        return [word if keeps(word) else GAP for word in words] if self._hangul_only else words
 
 
 class Morphemes(dict[Any, bytes]):
@@ -64,7 +63,7 @@ class Morphemes(dict[Any, bytes]):
         self._analyser = analyser
         self._form = form = settings.tokens
         self._hangul_only = settings.hangul_only
-        self._kept = re.compile(f"[{kept_letters(settings)}{_JAMO} ]+")
+        self._kept = re.compile(kept_letter(settings, _JAMO + " ") + "+")
         self._dropped = (Role.GRAMMATICAL, Role.COPULA) if form == "content" else ()
         self._numbering = Numbering()
         self._read = lru_cache(_CACHED_CONTEXTS)(self._read_checked)
@@ -91,7 +90,7 @@ class Morphemes(dict[Any, bytes]):
         # Nearly every new piece is one plain word, which needs no checking and no context.
         is_plain = len(morphemes) == 1 and morphemes[0][:2] == (surface, Role.WORD)
         if (is_plain or self._form == "surface") and not self._keeps(surface):
-            spelled = b""
+            spelled = self._numbering[GAP]
         elif is_plain and _HANGUL_TOKEN.fullmatch(surface):
             spelled = self._numbering[surface]
         elif self._form == "surface":
@@ -123,7 +122,9 @@ class Morphemes(dict[Any, bytes]):
     def _spell(self, morphemes: Iterable[Morpheme]) -> bytes:
         spelled = b""
         for morpheme in morphemes:
-            if morpheme.role not in self._dropped and self._keeps(morpheme.form):
+            if not self._keeps(morpheme.form):
+                spelled += self._numbering[GAP]
+            elif morpheme.role not in self._dropped:
                 spelled += self._numbered(spell(morpheme))
         return spelled
 
@@ -161,7 +162,7 @@ class MorphemeTokenizer(Tokenizer):
         return self._form.analyser_seconds if isinstance(self._form, Morphemes) else 0.0
 
     def split(self, sentence: str) -> list[str]:
-        return self.number_sentences([sentence]).lists()[0]
+        return self.number_sentences([sentence]).without_gaps().lists()[0]
 
     def number_sentences(self, sentences: Sequence[str]) -> Tokens:
         return self._form(sentences)

@@ -2,17 +2,22 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
-from itertools import chain, count, islice
-from typing import ClassVar, NamedTuple
+from collections.abc import Sequence
+from dataclasses import astuple
+from functools import cache, cached_property
+from importlib.metadata import PackageNotFoundError, version
+from itertools import chain
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kovec.corpus.settings import TOKENIZERS, CorpusSettings
-from kovec.corpus.tokenizers.latin import LATIN, StandIns
+from kovec.corpus.tokenizers.latin import LATIN
+from kovec.corpus.tokenizers.standins import STAND_IN, StandIns, finder_of
+from kovec.corpus.tokenizers.tokens import GAP, Tokens
+from kovec.corpus.words.lexicon import Lexicon, UserWord
+from kovec.corpus.words.phrases import Joiner
 from kovec.errors import KovecError
 from kovec.keys import make_key
 from kovec.text import HANGUL
@@ -21,7 +26,7 @@ from kovec.text import HANGUL
 STAGE_VERSION = 3
 
 # Hangul belongs to an address only in its path; right after the host it is a particle.
-_URL = re.compile(r"(?:https?|ftp)://[A-Za-z0-9.:@_-]+(?:[/?#][^\s<>\"')\]]*)?")
+URL = re.compile(r"(?:https?|ftp)://[A-Za-z0-9.:@_-]+(?:[/?#][^\s<>\"')\]]*)?")
 # A stop ends a sentence after Hangul or a closing mark, so not in "3.5", "J. K." or "2020. 1. 1.".
 # A quotation that a particle takes up ("좋다." 라고) goes on. "다.그리고" lacks only its space.
 _END = re.compile(
@@ -41,66 +46,32 @@ def split_sentences(paragraph: str) -> list[str]:
     return [*sentences, paragraph[start:]]
 
 
-class Tokens(NamedTuple):
-    """Sentences or texts end to end. `ids` index `words`, which stand as they first appear."""
-
-    words: list[str]
-    ids: NDArray[np.int32]
-    lengths: NDArray[np.int64]
-
-    @classmethod
-    def of(cls, sentences: Iterable[list[str]]) -> "Tokens":
-        numbering = Numbering()
-        return numbering.tokens(list(map(numbering.packed, sentences)))
-
-    def respelled(self, spell: Callable[[str], str]) -> "Tokens":
-        numbers: dict[str, int] = defaultdict(count().__next__)
-        new = np.fromiter(map(numbers.__getitem__, map(spell, self.words)), np.int32)
-        return Tokens(list(numbers), new[self.ids], self.lengths)
-
-    def lists(self) -> list[list[str]]:
-        words = map(self.words.__getitem__, self.ids.tolist())
-        return [list(islice(words, length)) for length in self.lengths.tolist()]
-
-
-class Numbering(dict[str, bytes]):
-    """Gives each new word the next number, packed in four bytes."""
-
-    def __init__(self) -> None:
-        self._words: list[str] = []
-
-    def __missing__(self, word: str) -> bytes:
-        packed = self[word] = len(self._words).to_bytes(4, "little")
-        self._words.append(word)
-        return packed
-
-    def packed(self, words: Iterable[str]) -> bytes:
-        return b"".join(map(self.__getitem__, words))
-
-    def tokens(self, sentences: list[bytes]) -> Tokens:
-        """With only the words that these sentences have."""
-        numbers = np.frombuffer(b"".join(sentences), "<i4").astype(np.intp)
-        places = np.arange(len(numbers), dtype=np.int32)
-        table = np.empty(len(self._words), np.int32)
-        table[numbers[::-1]] = places[::-1]  # The last that is written, each word's first, stays.
-        used = numbers[table[numbers] == places]
-        table[used] = places[: len(used)]
-        words = list(map(self._words.__getitem__, used.tolist()))
-        return Tokens(words, table[numbers], np.fromiter(map(len, sentences), np.int64) // 4)
-
-
 class Tokenizer(ABC):
     """A new one needs only `split`."""
 
     # Raise it when a change gives other tokens from the same text.
     version: ClassVar[int] = 1
     takes_dictionary: ClassVar[bool] = False
-    # Whether `keep_latin` has to hide 5G and COVID-19 from it.
-    cuts_latin: ClassVar[bool] = True
+    # Whether it cuts words, so that those that must stay whole have to be hidden from it.
+    cuts_words: ClassVar[bool] = True
+    # Whether it takes `listed_words` into a dictionary of its own.
+    lists_words: ClassVar[bool] = False
+    # The settings that mean nothing to it.
+    ignores: ClassVar[tuple[str, ...]] = ("pieces",)
+    # The most characters of the corpus that `learn` is to be given, if it learns.
+    learns_from: ClassVar[int] = 0
 
     def __init__(self, settings: CorpusSettings) -> None:
         self.settings = settings
-        self._any_letter = re.compile(f"[{kept_letters(settings)}]")
+        # How many tokens it has made so far, and how many of those `hangul_only` has dropped.
+        self.made = self.lost = 0
+        self._any_letter = re.compile(kept_letter(settings))
+        self._join = Joiner(pairs) if (pairs := settings.lexicon.pairs) else None
+
+    @classmethod
+    def learn(cls, settings: CorpusSettings, paragraphs: Sequence[str]) -> str:
+        """A model of the text, which it will find again as `settings.lexicon.model`."""
+        return ""
 
     @classmethod
     def identify(cls, settings: CorpusSettings) -> dict[str, str]:
@@ -117,7 +88,11 @@ class Tokenizer(ABC):
     def number_paragraphs(self, paragraphs: Sequence[str]) -> tuple[Tokens, NDArray[np.int64]]:
         """The tokens of normalised paragraphs' sentences, none empty, and each one's paragraph."""
         parted = list(map(self.part, paragraphs))
-        tokens = self._with_whole_words(list(chain.from_iterable(parted)))
+        with_gaps = self.unjoined(list(chain.from_iterable(parted)))
+        self.made += len(with_gaps.ids)
+        with_gaps = self._join(with_gaps) if self._join else with_gaps
+        tokens = with_gaps.without_gaps()
+        self.lost += len(with_gaps.ids) - len(tokens.ids)
         owners = np.arange(len(parted)).repeat(list(map(len, parted)))
         filled = tokens.lengths > 0
         return tokens._replace(lengths=tokens.lengths[filled]), owners[filled]
@@ -129,36 +104,55 @@ class Tokenizer(ABC):
         return tokens._replace(lengths=lengths.astype(np.int64))
 
     def number_sentences(self, sentences: Sequence[str]) -> Tokens:
+        """With a `GAP` for each token that is dropped."""
         return Tokens.of(map(self._kept_tokens, sentences))
 
     def part(self, paragraph: str) -> list[str]:
         """Its sentences."""
         if "://" in paragraph and (self.settings.hangul_only or self.settings.keep_latin):
             # What stands in for an address is dropped in its turn, and its particle is not.
-            paragraph = _URL.sub("0" if self.settings.keep_latin else "URL", paragraph)
+            paragraph = URL.sub("0" if self.settings.keep_latin else "URL", paragraph)
         return list(filter(None, split_sentences(paragraph)))
 
     def tokens(self, text: str) -> list[str]:
         return self.number_texts([text]).lists()[0]
 
-    def _with_whole_words(self, sentences: list[str]) -> Tokens:
-        if not (self.settings.keep_latin and self.cuts_latin):
+    def unjoined(self, sentences: list[str]) -> Tokens:
+        """The tokens before phrases are joined, with their gaps."""
+        if not (self.cuts_words and (self.settings.keep_latin or self._hidden_words)):
             return self.number_sentences(sentences)
-        stand_ins = StandIns()
+        stand_ins = StandIns(self._hidden_words, self.settings.keep_latin)
         tokens = self.number_sentences(list(map(stand_ins.hide, sentences)))
         return tokens.respelled(stand_ins.reveal)
+
+    def without_user_words(self, text: str) -> str:
+        """Without those that have Latin letters, at least."""
+        return self._hidden_words.sub(" ", text) if self._hidden_words else text
+
+    @property
+    def listed_words(self) -> list[UserWord]:
+        """No analyser's dictionary keeps 5G망 or 해리 포터 whole, and out of 15G망."""
+        words = self.settings.lexicon.user_words if self.lists_words else []
+        return [word for word in words if word.is_hangul]
+
+    @cached_property
+    def _hidden_words(self) -> re.Pattern[str] | None:
+        """A stand-in passes for a noun, so it cannot stand for a stem or an ending."""
+        words = set(self.settings.lexicon.user_words).difference(self.listed_words)
+        return finder_of([word.form for word in words if not word.tag.startswith(tuple("VEJ"))])
 
     def _kept_tokens(self, sentence: str) -> list[str]:
         """A space would break any file of words, so a token's parts are joined by underscores."""
         tokens = filter(None, ("_".join(token.split()) for token in self.split(sentence)))
-        kept = filter(self._any_letter.search, tokens) if self.settings.hangul_only else tokens
-        return list(kept)
+        if not self.settings.hangul_only:
+            return list(tokens)
+        return [token if self._any_letter.search(token) else GAP for token in tokens]
 
 
 class Pretokenized(Tokenizer):
     """A line is a sentence, and nothing is dropped."""
 
-    cuts_latin = False
+    cuts_words = False
 
     def split(self, sentence: str) -> list[str]:
         return sentence.split()
@@ -170,14 +164,26 @@ class Pretokenized(Tokenizer):
         return Tokens.of(map(self.split, sentences))
 
 
-def kept_letters(settings: CorpusSettings) -> str:
-    """What `hangul_only` keeps, for a pattern's character class."""
-    return HANGUL + LATIN if settings.keep_latin else HANGUL
+def kept_letter(settings: CorpusSettings, others: str = "") -> str:
+    """A pattern for one of the letters that `hangul_only` keeps."""
+    letter = f"[{HANGUL}{LATIN if settings.keep_latin else ''}{others}]"
+    hides_words = settings.lexicon.words and not settings.keep_latin
+    return f"(?:{letter}|{STAND_IN.pattern})" if hides_words else letter
+
+
+def extra_version(distribution: str, extra: str) -> str:
+    try:
+        return version(distribution)
+    except PackageNotFoundError:
+        raise KovecError(f"tokenizer: {extra} is an extra: pip install 'kovec[{extra}]'") from None
 
 
 def tokenizer_key(settings: CorpusSettings) -> str:
     # The analyser's identity stands for the tokenizer's name and the dictionary's place.
     changed = settings.changed() | {"tokenizer": None, "dictionary": None}
+    changed.pop("user_words", None)
+    if settings.lexicon != Lexicon():
+        changed["lexicon"] = astuple(settings.lexicon)
     return make_key(STAGE_VERSION, changed, identify_tokenizer(settings))
 
 

@@ -1,0 +1,1 @@
+"""What a user gives, or a corpus teaches, about its words."""

@@ -24,6 +24,10 @@ from kovec.errors import KovecError
 from kovec.progress import notice
 
 Top = Annotated[int, Option(min=1, help="How many words to show.")]
+Candidates = Annotated[
+    str | None,
+    Option(help="krdict, or a file of words.  [default: the model's vocabulary, or else krdict]"),
+]
 SEVERAL = f"{MODEL} Several are shown side by side."
 
 
@@ -44,6 +48,13 @@ def score(
     lookup: LookupOption = None,
     encoding: SetEncoding = "utf-8",
     vector_encoding: VectorEncoding = "utf-8",
+    pooling: Annotated[
+        str | None,
+        Option(help="How a text's tokens become one vector.  [default: the model's own]"),
+    ] = None,
+    floors: Annotated[
+        bool, Option(help="Show what word overlap alone scores on sentences and in search.")
+    ] = True,
 ) -> None:
     """Score a run, a saved model or anyone's vectors."""
     frame = kovec.score(
@@ -55,14 +66,23 @@ def score(
         encoding=encoding,
         vector_encoding=vector_encoding,
         sections=sections,
+        pooling=pooling,
+        floors=floors,
     )
     rows = json_rows(frame)
     if as_json:
         print(json.dumps(rows, ensure_ascii=False, indent=1))
         return
     what = "section" if sections else "metric"
+    below = [name for name in frame if name.startswith("floor_")]
     header = ["evalset", what, "value", "95% interval", "covered"]
     print_table(header, ([row["evalset"], row[what], *_figures(row)] for row in rows), header[2:])
+    if below:
+        print("\nFloors, which know only the words that texts share:")
+        header = ["evalset", what, *(n.removeprefix("floor_").replace("_", "-") for n in below)]
+        having = [row for row in rows if any(row[name] is not None for name in below)]
+        cells = ([r["evalset"], r[what], *(_figure(r[name]) for name in below)] for r in having)
+        print_table(header, cells, header[2:])
     for name, note in dict.fromkeys((row["evalset"], row.get("note")) for row in rows):
         if note:
             print(f"{name}: {note}")
@@ -74,14 +94,19 @@ def export(
     format: Annotated[
         Format | None, Option(help="Overrides the ending. fasttext and gensim keep n-grams.")
     ] = None,
+    candidates: Candidates = None,
 ) -> None:
     """Write word vectors in word2vec's, gensim's or fastText's format."""
-    notice(f"Wrote {kovec.export(run, file, format)}")
+    notice(f"Wrote {kovec.export(run, file, format, candidates=candidates)}")
+
+
+def _figure(value: float | None) -> str:
+    return "no figure" if value is None else f"{value:.3f}"
 
 
 def _figures(row: dict[Any, Any]) -> list[str]:
     return [
-        "no figure" if row["value"] is None else f"{row['value']:.3f}",
+        _figure(row["value"]),
         "" if row["low"] is None else f"{row['low']:.3f} to {row['high']:.3f}",
         f"{row['covered']:,} of {row['items']:,}",
     ]
@@ -91,11 +116,12 @@ def neighbors(
     vectors: Annotated[list[Path], Argument(help=SEVERAL)],
     word: str,
     top: Top = 10,
+    candidates: Candidates = None,
     format: FormatOption = None,
     vector_encoding: VectorEncoding = "utf-8",
 ) -> None:
     """Show the words nearest to a word."""
-    _side_by_side(vectors, format, vector_encoding, [word], top)
+    _side_by_side(vectors, format, vector_encoding, [word], top, candidates)
 
 
 def analogy(
@@ -104,11 +130,12 @@ def analogy(
     b: str,
     c: str,
     top: Top = 10,
+    candidates: Candidates = None,
     format: FormatOption = None,
     vector_encoding: VectorEncoding = "utf-8",
 ) -> None:
     """Show the best answers to: A is to B as C is to what?"""
-    _side_by_side(vectors, format, vector_encoding, [a, b, c], top)
+    _side_by_side(vectors, format, vector_encoding, [a, b, c], top, candidates)
 
 
 def word_map(
@@ -138,21 +165,26 @@ def word_map(
 
 
 def _side_by_side(
-    sources: list[Path], format: FormatOption, encoding: str, words: list[str], top: int
+    sources: list[Path],
+    format: FormatOption,
+    encoding: str,
+    words: list[str],
+    top: int,
+    candidates: str | None,
 ) -> None:
-    from kovec.api.looking import nearest
+    from kovec.api.looking import headings, nearest
 
     columns, unknown = [], []
     for source in sources:
         vectors = kovec.load(source, format, encoding)
         try:
-            found = nearest(vectors, words, top)
+            found = nearest(vectors, words, top, candidates)
             columns.append([f"{cosine:6.3f} {word}" for word, cosine in found])
         except KovecError as error:
             columns.append([])
             unknown.append(f"{source}: {error}")
     if len(unknown) == len(sources):
         raise KovecError("\n".join(unknown))
-    print_table(list(map(str, sources)), zip_longest(*columns, fillvalue=""))
+    print_table(headings(sources), zip_longest(*columns, fillvalue=""))
     for message in unknown:
         notice(message)

@@ -1,7 +1,7 @@
 """What every encoder is: something that gives the vectors of words and of texts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 # In place of the row of a word that has no vector.
 UNKNOWN = -1
+# It stands before the name of a pretrained model.
+PRETRAINED_PREFIX = "hf:"
 
 
 class Unsupported(KovecError):
@@ -105,6 +107,13 @@ class Encoder(ABC):
         raise Unsupported("this needs a vocabulary to search, and the model has none")
 
     @property
+    def has_vocabulary(self) -> bool:
+        try:
+            return self.vocabulary is not None
+        except Unsupported:
+            return False
+
+    @property
     def pretrained(self) -> list[str]:
         """The pretrained models that it owes something to, each as NAME@REVISION."""
         return []
@@ -135,6 +144,10 @@ class Encoder(ABC):
 
     def token_vectors(self, texts: Sequence[str]) -> "TokenVectors":
         raise Unsupported("this needs a vector for each token, and the model gives none")
+
+    def configured(self, settings: Mapping[str, Any]) -> Self:
+        """With those of a cell's settings that say how it is used, such as `pooling`."""
+        return self
 
     def state(self) -> State:
         raise Unsupported(f"a {type(self).__name__} cannot be saved")

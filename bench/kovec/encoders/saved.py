@@ -2,7 +2,9 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
@@ -11,11 +13,13 @@ from safetensors.numpy import load_file, save_file
 from kovec.atomic import atomic_file, write_text
 from kovec.encoders.base import ENCODERS, Encoder, State
 from kovec.errors import KovecError
-from kovec.keys import file_digest
+from kovec.keys import file_digest, make_key
 
 FORMAT = 1
 CONFIG_FILE = "kovec-model.json"
 _ARRAYS_FILE = "model.safetensors"
+# A table of a config with this key and `names` points to files. They are saved with the model.
+FOLDER_KEY = "kovec_folder"
 
 
 def saved_folder(path: Path) -> Path | None:
@@ -34,7 +38,8 @@ def save_encoder(encoder: Encoder, folder: Path) -> Path:
     """It replaces a model that was saved there, and nothing else."""
     config, arrays = encoder.state()
     kind = ENCODERS.name_of(type(encoder))
-    _check_room(folder)
+    check_room(folder)
+    config = json.loads(json.dumps(config), object_hook=partial(_with_files_copied, folder))
     with atomic_file(folder / _ARRAYS_FILE) as staged:
         save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, staged)
         saved = {"format": FORMAT, "encoder": kind, "sha256": file_digest(staged), "config": config}
@@ -44,7 +49,22 @@ def save_encoder(encoder: Encoder, folder: Path) -> Path:
     return folder
 
 
-def _check_room(folder: Path) -> None:
+def _with_files_copied(folder: Path, table: dict[str, Any]) -> dict[str, Any]:
+    if FOLDER_KEY not in table:
+        return table
+    source = Path(table[FOLDER_KEY])
+    copy = f"files-{make_key([file_digest(source / name) for name in table['names']])}"
+    for name in table["names"]:
+        with atomic_file(folder / copy / name) as staged:
+            shutil.copyfile(source / name, staged)
+    return table | {FOLDER_KEY: copy}
+
+
+def _with_files_found(folder: Path, table: dict[str, Any]) -> dict[str, Any]:
+    return table | {key: str(folder.absolute() / table[key]) for key in table.keys() & {FOLDER_KEY}}
+
+
+def check_room(folder: Path) -> None:
     if folder.is_file():
         raise KovecError(f"{folder} is a file, and a model is saved as a folder: give another name")
     if (folder / _ARRAYS_FILE).exists() and not (folder / CONFIG_FILE).is_file():
@@ -58,7 +78,8 @@ def _check_room(folder: Path) -> None:
 
 def load_encoder(folder: Path) -> Encoder:
     try:
-        saved = json.loads((folder / CONFIG_FILE).read_bytes())
+        text = (folder / CONFIG_FILE).read_bytes()
+        saved = json.loads(text, object_hook=partial(_with_files_found, folder))
         if saved["format"] != FORMAT:
             raise KovecError(
                 f"{folder} is a model in format {saved['format']}, and this version of kovec reads "

@@ -46,7 +46,8 @@ class SetEntry(BaseModel):
 
     @property
     def label(self) -> str:
-        return self.name or Path(self.path).name or "table"
+        own, among = Path(self.path).name or "table", (self.model_extra or {}).get("candidates")
+        return self.name or (f"{own} among {Path(str(among)).name}" if among else own)
 
 
 def load_sets(
@@ -67,9 +68,9 @@ def load_set(entry: SetEntry | str, base: Path = Path(), encoding: str = "utf-8"
     where, mode = without_mode(entry.path)
     options = {key: str(value) for key, value in (entry.model_extra or {}).items()}
     if listed := listed_sets().get(where):
-        if options or entry.kind:
-            raise KovecError(f"{', '.join(options or ['kind'])}: only for files, not for {where}")
-        source = SetSource(listed.own_files()[0], mode=mode, name=where)
+        if (of_files := [key for key in options if key != "candidates"]) or entry.kind:
+            raise KovecError(f"{', '.join(of_files or ['kind'])}: only for files, not for {where}")
+        source = SetSource(listed.own_files()[0], "utf-8", mode, options, base, where)
         kind = EVALUATIONS.named(listed.kind)
     else:
         if mode in EVALUATIONS:
@@ -82,7 +83,8 @@ def load_set(entry: SetEntry | str, base: Path = Path(), encoding: str = "utf-8"
             raise KovecError(f"{path} is a folder, and a set of {kind.item_noun} is one file")
     for key in options.keys() - set(kind.options):
         hint = did_you_mean(key, [*kind.options, *SetEntry.model_fields])
-        raise KovecError(f"{key} is not a key for a set of {kind.item_noun}, as {path} is{hint}")
+        what = f"a set of {kind.item_noun}, as {source.name or source.path} is"
+        raise KovecError(f"{key} is not a key for {what}{hint}")
     if mode and mode not in kind.modes:
         raise KovecError(f"{entry.label}: a set of {kind.item_noun} does not take :{mode}")
     quotable = not listed or bool(listed.file)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from kovec.cache import CacheEntry
+from kovec.corpus.encoded import COUNTS_FILE
 from kovec.corpus.settings import CorpusSettings
 from kovec.encoders.base import ENCODERS, Encoder, State, Unsupported
 from kovec.keys import KEY_LENGTH, make_key
@@ -29,7 +30,9 @@ def encoder_digest(encoder: Encoder) -> str:
     if not (state := state_of(encoder)):
         return uuid.uuid4().hex[:KEY_LENGTH]
     digest = hashlib.sha256()
-    for array in map(np.atleast_1d, state.arrays.values()):
+    # The mean uses no counts, and vectors that were stored without them are given them later.
+    unused = ["counts"] * (state.config.get("pooling") == "mean")
+    for array in (np.atleast_1d(one) for name, one in state.arrays.items() if name not in unused):
         for start in range(0, len(array), _ROWS_AT_ONCE):
             digest.update(array[start : start + _ROWS_AT_ONCE].tobytes())
     return digest.hexdigest()[:KEY_LENGTH] if state.arrays else make_key(state.config)
@@ -55,7 +58,17 @@ def stored_encoder(folder: Path) -> Encoder:
     path = folder / "encoder.json"
     described = json.loads(path.read_bytes()) if path.is_file() else _of_format_1(folder)
     arrays = {path.stem: np.load(path, mmap_mode="r") for path in folder.glob("*.npy")}
+    if described["encoder"] == "static" and "pooling" not in described["config"]:
+        arrays |= _counts_of_corpus(folder, len(described["config"]["words"]))
     return ENCODERS.named(described["encoder"]).restore(State(described["config"], arrays))
+
+
+def _counts_of_corpus(folder: Path, words: int) -> dict[str, Any]:
+    """Vectors that were cached without their counts must not pool otherwise than a new training."""
+    key = stored_record(folder).cell.corpus
+    if not (key and (corpus := CacheEntry("corpora", key)).exists()):
+        return {}
+    return {"counts": np.load(corpus.path / COUNTS_FILE)[:words]}
 
 
 def _of_format_1(folder: Path) -> dict[str, Any]:

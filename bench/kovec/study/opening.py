@@ -1,19 +1,22 @@
 """Opening an encoder, from whatever a user gives."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+import numpy as np
+
 from kovec.cache import CacheEntry
-from kovec.encoders.base import Encoder, FunctionEncoder
+from kovec.encoders.base import PRETRAINED_PREFIX, UNKNOWN, Encoder, FunctionEncoder
 from kovec.encoders.embedding import Embedding
 from kovec.encoders.files.reading import VectorFormat, read_vectors
-from kovec.encoders.saved import load_encoder, saved_folder
+from kovec.encoders.saved import CONFIG_FILE, load_encoder, saved_folder
 from kovec.encoders.static import StaticEncoder
 from kovec.errors import KovecError
 from kovec.progress import notice
+from kovec.text import normalise
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -23,10 +26,33 @@ if TYPE_CHECKING:
 R = TypeVar("R", bound="Stored")
 Source: TypeAlias = "str | Path | Encoder | KeyedVectors | Callable[[list[str]], Any]"
 
+_OWN_FILES = (CONFIG_FILE, "study.json", "record.json")
+
 
 def load(source: Source, format: VectorFormat | None = None, encoding: str = "utf-8") -> Encoder:
-    """A run as DIR/runs/RUN, a study's folder for its best run, a saved model, or a vector file."""
+    """A run, a study's folder for its best run, a saved model, a vector file, or "hf:NAME"."""
     return open_seeded(source, format, encoding)[0]
+
+
+def searchable(
+    encoder: Encoder, candidates: str | Path | None = None, asked: Sequence[str] = ()
+) -> Embedding:
+    """Its vocabulary, or else the vectors of the `asked` words and of a list of candidates."""
+    if not candidates and encoder.has_vocabulary:
+        return encoder.vocabulary
+    from kovec.evaluations.candidates import candidate_words
+
+    words = candidate_words(candidates or "krdict", map(normalise, asked))
+    if not words:
+        raise KovecError("no words were given, and this model has no vocabulary of its own")
+    if not candidates:
+        notice(
+            f"The model has no vocabulary, so it takes {len(words):,} words from the learners' "
+            "dictionary. --candidates names a file of other words"
+        )
+    found = encoder.look_up([(word,) for word in words])
+    known = [word for word in words if found.rows[word] != UNKNOWN]
+    return Embedding(known, found.vectors(np.array([found.rows[word] for word in known], int)))
 
 
 def open_seeded(
@@ -36,6 +62,8 @@ def open_seeded(
     if not isinstance(source, str | os.PathLike):
         return _in_memory(source), 1
     path = Path(source).expanduser()
+    if pretrained := open_pretrained(source):
+        return pretrained, 1
     # A run may be given by the start of its name, and a lookup in it should not wait for this.
     if not path.exists() and path.parent == Path():
         from kovec.evaluations.thesaurus import THESAURI
@@ -49,6 +77,22 @@ def open_seeded(
     is_study = (path / "study.json").is_file()
     record = (_only_run(path) or _best_run(path)) if is_study else _run_at(path)
     return _encoder_of(record), int(record.cell.settings.get("seed", 1))
+
+
+def open_pretrained(source: str | os.PathLike[str], base: Path = Path()) -> Encoder | None:
+    """The pretrained model that this names, or whose folder it is, if any."""
+    folder, is_named = base / Path(source).expanduser(), str(source).startswith(PRETRAINED_PREFIX)
+
+    def has(*names: str) -> bool:
+        return any((folder / name).is_file() for name in names)
+
+    if not is_named and (not has("config.json", "modules.json") or has(*_OWN_FILES)):
+        return None
+    from kovec.encoders.pretrained import ModelFiles, PretrainedEncoder
+
+    if is_named:
+        return PretrainedEncoder.named(str(source), base)
+    return PretrainedEncoder(ModelFiles.in_folder(folder))
 
 
 def _in_memory(source: Any) -> Encoder:
@@ -106,7 +150,7 @@ def _run_at(path: Path) -> "RunRecord":
     if not (path.parent.name == "runs" and path.parent.is_dir()):
         raise KovecError(
             f"{path} is not a vector file, a saved model, a study's folder, or a run such as "
-            "out/demo/runs/RUN"
+            "out/demo/runs/RUN. A model of the Hugging Face Hub is named as hf:NAME"
         )
     study = path.parent.parent
     runs = [run for run in path.parent.iterdir() if run.name.startswith(path.name)]
@@ -149,6 +193,4 @@ def _encoder_of(record: "RunRecord") -> Encoder:
     encoder = stored_encoder(entry.path)
     if cell.corpus:
         return model_of(cell.settings).configure(encoder)
-    from kovec.running.cells import as_recorded
-
-    return as_recorded(encoder, cell)
+    return encoder.configured(cell.settings)

@@ -12,6 +12,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    StringConstraints,
     TypeAdapter,
     ValidationError,
     ValidationInfo,
@@ -25,9 +26,13 @@ from kovec.analysis.expectations import Expectations
 from kovec.corpus.settings import TOKENIZERS, CorpusSettings, TokenForm, choices
 from kovec.encoders.files.reading import VectorFormat
 from kovec.encoders.lookup import Lookup
+from kovec.encoders.pooling import Pooling
+from kovec.encoders.pretrained.settings import Precision, StatePooling
 from kovec.errors import did_you_mean
 from kovec.evaluations.loading import OWN_SETS, SetEntry, Text
 from kovec.models.base import FOLLOWED, INPUTS, MODELS, Seed, Threads
+from kovec.models.word_model import ReduceTo, RemoveTop
+from kovec.study.ranges import SearchBlock
 
 T = TypeVar("T")
 
@@ -63,6 +68,8 @@ Axis = Annotated[
     AfterValidator(_without_repeats),
 ]
 PathText = Annotated[Text, BeforeValidator(lambda v: os.fspath(v) if isinstance(v, Path) else v)]
+# Its last space matters.
+Prompt = Annotated[str, StringConstraints(strip_whitespace=False)]
 
 
 def explain(error: ErrorDetails) -> str:
@@ -196,7 +203,7 @@ else:
 
 
 class VectorsBlock(_Block):
-    """Outside vectors: a file or a folder, or in Python any `model` that `kovec.score` takes."""
+    """A file, a folder or "hf:NAME", or in Python any `model` that `kovec.score` takes."""
 
     path: PathText | None = None
     model: Any = None
@@ -207,6 +214,15 @@ class VectorsBlock(_Block):
     tokens: TokenForm | None = None
     vocab_size: Annotated[int, Field(ge=2)] | None = None
     lookup: Axis[Lookup] | None = None
+    pooling: Axis[Literal[Pooling, StatePooling]] | None = None
+    centre: Axis[bool] | None = None
+    remove_top: Axis[RemoveTop] | None = None
+    reduce_to: Axis[ReduceTo] | None = None
+    layer: Axis[int] | None = None
+    query_prompt: Prompt | None = None
+    passage_prompt: Prompt | None = None
+    prompt: Prompt | None = None
+    precision: Precision | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -241,8 +257,9 @@ class Study(Expectations):
     threads: Annotated[Threads, Field(strict=True)] = 1
     keep_vectors: Annotated[bool, Field(strict=True)] = True
     halve_vocab_sizes: Annotated[bool, Field(strict=True)] = False
-    corpus: CorpusBlock
+    corpus: CorpusBlock | None
     grid: Annotated[list[GridBlock], Field(min_length=1), BeforeValidator(listed)]
+    search: SearchBlock | None = None
     vectors: Annotated[list[VectorsBlock], BeforeValidator(listed)] = []
     # How many of the claims, and of the references, come from the study that this one extends.
     _inherited: tuple[int, int] = (0, 0)
@@ -260,6 +277,21 @@ class Study(Expectations):
         for name in filter(lambda name: names.count(name) > 1, names):
             raise ValueError(f"{name} would name two models: give the vectors another `name`")
         return blocks
+
+    @model_validator(mode="before")
+    @classmethod
+    def _vectors_alone_need_no_training(cls, given: Any) -> Any:
+        alone = isinstance(given, dict) and not given.keys() & {"corpus", "grid", "search"}
+        return given | {"corpus": None, "grid": None} if alone and given.get("vectors") else given
+
+    @field_validator("grid", mode="wrap")
+    @classmethod
+    def _grid_has_a_corpus(cls, given: Any, checked: Any, info: ValidationInfo) -> Any:
+        if info.data.get("corpus", True) is not None:
+            return checked(given)
+        if given:
+            raise ValueError("it needs a corpus to train on")
+        return []
 
     def inherit(self, claims: int, references: int) -> None:
         self._inherited = claims, references

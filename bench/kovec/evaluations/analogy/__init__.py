@@ -5,22 +5,26 @@ import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property, lru_cache
 from itertools import permutations
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
-from kovec.encoders.base import UNKNOWN, Encoder
+from kovec.encoders.base import UNKNOWN, Encoder, Unsupported
 from kovec.errors import KovecError
 from kovec.evaluations.base import Item, Record, Scoring, Section
+from kovec.evaluations.candidates import NAMED_LISTS, candidate_words
 from kovec.evaluations.likeness import WordEvaluation
 from kovec.evaluations.metrics import Mean
 from kovec.evaluations.outcome import Outcome
 from kovec.evaluations.source import SetSource
 from kovec.evaluations.word_files import read_word_file
 from kovec.keys import make_key
-from kovec.stats.bootstrap import Bootstrap, Mask, pair_bootstrap
+from kovec.stats.bootstrap import Bootstrap, Mask, PairBootstrap
 
 # "nearest" ignores the offset and answers with the neighbours of the third word.
 METHODS = ("3cosadd", "3cosmul", "euclidean", "nearest")
@@ -62,12 +66,17 @@ class Analogy(WordEvaluation):
     }
     item_noun = "analogy questions"
     metric_when_cut = "accuracy_covered"
+    options = ("candidates",)
+    modes = NAMED_LISTS
     turn = 21
 
     # Each question's two word pairs. They are numbered through the whole set, and no number
     # stands in two sections.
     first_pair: list[int]
     second_pair: list[int]
+    # The words that answers are searched among. Without them, it is a model's whole vocabulary.
+    candidates: list[str] = Field(default=[], exclude=True)
+    among: str = ""
 
     @classmethod
     def of_sections(
@@ -100,6 +109,19 @@ class Analogy(WordEvaluation):
 
     @classmethod
     def read(cls, source: SetSource) -> Self:
+        questions = cls._questions(source)
+        if source.mode and source.options:
+            raise KovecError(f"give candidates or :{source.mode}, and not both")
+        if not (given := source.options.get("candidates", source.mode)):
+            return questions
+        own = (word for item in questions.words for word in item)
+        words = candidate_words(given, own, source.base, source.encoding)
+        among = f"{len(words):,} words ({Path(given).name})"
+        stated = {"key": make_key(questions.key, words), "candidates": words, "among": among}
+        return questions.model_copy(update=stated)
+
+    @classmethod
+    def _questions(cls, source: SetSource) -> Self:
         listed = source.listed
         if listed and listed.file:
             return cls.of_sections(_from_word_pairs(source.text), quotable=True)
@@ -113,19 +135,33 @@ class Analogy(WordEvaluation):
         return cls.of_sections(list(sections.items()))
 
     def score(self, encoder: Encoder, scoring: Scoring) -> Outcome:
-        from kovec.evaluations.analogy.ranks import rank_answers
+        from kovec.evaluations.analogy.ranks import rank_among, rank_answers
 
-        encoder.vocabulary  # noqa: B018  Among the set's own words alone, it would be far easier.
-        found = encoder.look_up(self.words)
+        if not self.candidates and not encoder.has_vocabulary:
+            raise Unsupported(
+                "this needs a vocabulary to search, and the model has none. State the candidates "
+                f"for all models alike, as in {self.name or 'kats'}:krdict"
+            )
+        found = encoder.look_up([*self.words, *((word,) for word in self.candidates)])
         rows = found.rows_of(self.words)
         answerable = (rows != UNKNOWN).all(axis=1) & (rows[:, :3] != rows[:, 3:]).all(axis=1)
         ranks = np.zeros((len(METHODS), len(rows)), np.int32)
         first_rival, best_rival = np.zeros(len(rows), np.int32), np.full(len(rows), -1)
-        answers = rank_answers(found, rows[answerable])
+        answers = (rank_among if self.candidates else rank_answers)(found, rows[answerable])
         ranks[:, answerable], first_rival[answerable], best_rival[answerable] = answers
         wrong = np.array([found.word(row) if row >= 0 else "" for row in best_rival], str)
+        if unknown := sum(found.rows[word] == UNKNOWN for word in self.candidates):
+            fewer = f"fewer candidates: it lacks {unknown:,} of the {len(self.candidates):,}"
+            found = replace(found, notes=[fewer, *found.notes])
         return Outcome.of_words(
             found, rows, ranks=ranks, first_rival=first_rival, wrong_answers=wrong
+        )
+
+    @property
+    def note(self) -> str:
+        return self.among and (
+            f"answers were searched among {self.among}, so these scores cannot be set against "
+            "those on a whole vocabulary"
         )
 
     def compared_metrics(self, uneven: bool) -> list[str]:
@@ -133,8 +169,14 @@ class Analogy(WordEvaluation):
         return ["accuracy", "accuracy_covered"] if uneven else ["accuracy"]
 
     def bootstrap(self) -> Bootstrap:
-        design = self.section_of, self.first_pair, self.second_pair, self.clusters
-        return pair_bootstrap(*map(tuple, design))
+        return _bootstrap_of(self._design)
+
+    @cached_property
+    def _design(self) -> bytes:
+        """Unlike a tuple, bytes are hashed only once."""
+        clusters = self.clusters or range(self.items)
+        design = self.section_of, self.first_pair, self.second_pair, clusters
+        return np.array(design, np.intp).tobytes()
 
     def cut_to(self, outcome: Outcome, words: int) -> Outcome:
         ranks = np.zeros_like(outcome["ranks"])
@@ -158,6 +200,12 @@ class Analogy(WordEvaluation):
             row = self.describe(example[mistake]) | {"answer": mistake[1], "times": times}
             by_section.setdefault(self.section_of[example[mistake]], {"section": ""} | row)
         return list(by_section.values())
+
+
+@lru_cache(maxsize=8)
+def _bootstrap_of(design: bytes) -> Bootstrap:
+    section, first, second, clusters = np.frombuffer(design, np.intp).reshape(4, -1)
+    return PairBootstrap(section, first, second, clusters.tolist())
 
 
 def _from_word_pairs(text: str) -> list[tuple[Section, list[Item]]]:

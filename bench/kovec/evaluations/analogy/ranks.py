@@ -10,8 +10,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from kovec.encoders.base import FoundWords
-from kovec.encoders.embedding import Vectors, dense, row_products, unit_rows
+from kovec.encoders.base import UNKNOWN, FoundWords
+from kovec.encoders.embedding import Embedding, Vectors, dense, row_products, unit_rows
 from kovec.evaluations.analogy import METHODS
 from kovec.evaluations.metrics import TIE
 
@@ -51,6 +51,17 @@ def rank_answers(found: FoundWords, questions: NDArray[np.int32]) -> Answers:
             cosines, candidate_lengths, start, rows, excluded, input_lengths, bars, best_scores,
             *answers,
         )  # fmt: skip
+    return answers
+
+
+def rank_among(found: FoundWords, questions: NDArray[np.int32]) -> Answers:
+    """As `rank_answers`, with only the words that were looked up as candidates."""
+    kept = np.array(sorted(set(found.rows.values()) - {UNKNOWN}), np.int32)
+    table = FoundWords(Embedding(list(map(found.word, kept)), found.vectors(kept)), {})
+    answers = rank_answers(table, np.searchsorted(kept, questions).astype(np.int32))
+    beaten = answers.best_rival >= 0
+    for rivals in (answers.first_rival, answers.best_rival):
+        rivals[beaten] = kept[rivals[beaten]]
     return answers
 
 

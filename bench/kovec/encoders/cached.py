@@ -1,0 +1,75 @@
+"""A slow model's encodings in the cache, text by text, so that none is computed twice."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kovec.cache import CacheEntry
+from kovec.errors import KovecError
+from kovec.progress import progress_bar
+
+_FILE = "encodings.sqlite"
+# An interrupted run loses no more than so many texts.
+_TEXTS_AT_ONCE = 256
+
+_is_on = ContextVar("encodings are cached", default=True)
+
+
+@contextmanager
+def uncached() -> Iterator[None]:
+    """For timing a model, and not its cache."""
+    token = _is_on.set(False)
+    try:
+        yield
+    finally:
+        _is_on.reset(token)
+
+
+def cached_rows(
+    key: str, texts: list[str], compute: Callable[[list[str]], NDArray[np.float32]], title: str
+) -> NDArray[np.float32]:
+    """`compute(texts)`. The key stands for all that a row depends on, besides its text."""
+    if not _is_on.get():
+        return compute(texts)
+    entry, rows = CacheEntry("texts", key), {}
+    digests = {text: hashlib.blake2b(text.encode(), digest_size=16).digest() for text in texts}
+    with _database(entry) as database:
+        for text, digest in digests.items():
+            for (row,) in database.execute("SELECT row FROM rows WHERE text = ?", [digest]):
+                rows[text] = row
+    # Texts of one length share a batch.
+    missing = sorted(digests.keys() - rows.keys(), key=lambda text: (len(text), text))
+    done, total = 0, sum(len(text) + 1 for text in missing)
+    with progress_bar(title, shown=len(missing) > _TEXTS_AT_ONCE) as advance:
+        for start in range(0, len(missing), _TEXTS_AT_ONCE):
+            block = missing[start : start + _TEXTS_AT_ONCE]
+            rows.update(zip(block, (row.tobytes() for row in compute(block)), strict=True))
+            with _database(entry) as database:
+                made = [(digests[text], rows[text]) for text in block]
+                database.executemany("INSERT OR IGNORE INTO rows VALUES (?, ?)", made)
+            done += sum(len(text) + 1 for text in block)
+            advance(done / total)
+    joined = bytearray().join(map(rows.__getitem__, texts))
+    return np.frombuffer(joined, np.float32).reshape(len(texts), -1)
+
+
+@contextmanager
+def _database(entry: CacheEntry) -> Iterator[sqlite3.Connection]:
+    with entry.lock().acquire(blocking=True):
+        if not entry.exists():
+            with entry.build() as folder:
+                (folder / _FILE).touch()
+        try:
+            with closing(sqlite3.connect(entry.path / _FILE)) as database, database:
+                database.execute("CREATE TABLE IF NOT EXISTS rows (text PRIMARY KEY, row)")
+                yield database
+        except sqlite3.DatabaseError as error:
+            raise KovecError(
+                f"the cached encodings in {entry.path} cannot be used ({error}). If the disk is "
+                "not full, delete that folder"
+            ) from error

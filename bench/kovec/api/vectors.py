@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from kovec.analysis.comparison import Comparison, compare_outcomes
 from kovec.analysis.scores import score_rows, section_rows
 from kovec.corpus.settings import CorpusSettings, TokenForm
+from kovec.encoders.base import Encoder
 from kovec.encoders.files.reading import VectorFormat
 from kovec.encoders.lookup import Lookup
 from kovec.encoders.static import StaticEncoder
@@ -36,18 +37,28 @@ def score(
     encoding: str = "utf-8",
     vector_encoding: str = "utf-8",
     sections: bool = False,
+    pooling: str | None = None,
+    floors: bool = True,
 ) -> pd.DataFrame:
-    """A row for each set and metric, or with `sections` for each section of the sets."""
-    sets = _load_sets(evalsets, encoding)
-    outcomes = _outcomes(vectors, sets, format, vector_encoding, lookup, tokens)
+    """A row for each set and metric, or with `sections` for each section of the sets.
+
+    What word overlap alone scores on sentences and in search is in the columns `floor_...`.
+    """
+    sets, rows = _load_sets(evalsets, encoding), []
+    encoder, seed = _opened(vectors, format, vector_encoding, lookup, pooling, tokens)
     rows_of = section_rows if sections else score_rows
-    frame = pd.DataFrame(
-        {"evalset": evaluation.name, **row}
-        for evaluation, outcome in zip(sets, outcomes, strict=True)
-        for row in rows_of(evaluation, outcome)
-    )
+    for evaluation in sets:
+        own = rows_of(evaluation, _outcome(evaluation, encoder, seed))
+        with progress_bar(f"Scoring the floors of {evaluation.name}") as advance:
+            below = evaluation.floors(encoder, Scoring(seed, advance)) if floors and own else {}
+        for name, outcome in below.items():
+            for row, floor in zip(own, rows_of(evaluation, outcome), strict=False):
+                row[f"floor_{name.replace('-', '_')}"] = floor["value"]
+        rows += [{"evalset": evaluation.name, **row} for row in own]
+    frame = pd.DataFrame(rows)
     # A blank is NaN, also where all are blank.
-    return frame.astype(dict.fromkeys(frame.columns.intersection(["value", "low", "high"]), float))
+    figures = [name for name in frame if name in ("value", "low", "high") or "floor_" in name]
+    return frame.astype(dict.fromkeys(figures, float))
 
 
 def compare_vectors(
@@ -59,10 +70,16 @@ def compare_vectors(
     lookup: Lookup | None = None,
     encoding: str = "utf-8",
     vector_encoding: str = "utf-8",
+    pooling: str | None = None,
 ) -> Comparison:
     """Two models on the same items. Of two files, one at a time is in memory."""
     sets, sides = _load_sets(evalsets, encoding), {"first": first, "second": second}
-    outcomes = [_outcomes(side, sets, format, vector_encoding, lookup) for side in sides.values()]
+
+    def outcomes_of(side: Source) -> list[Outcome]:
+        encoder, seed = _opened(side, format, vector_encoding, lookup, pooling)
+        return [_outcome(evaluation, encoder, seed) for evaluation in sets]
+
+    outcomes = map(outcomes_of, sides.values())
     ours, theirs = (str(s) if isinstance(s, str | os.PathLike) else n for n, s in sides.items())
     return compare_outcomes((ours, theirs), list(zip(sets, *outcomes, strict=True)))
 
@@ -78,14 +95,14 @@ def _load_sets(given: OneSet | Sequence[OneSet], encoding: str) -> list[Evaluati
     )
 
 
-def _outcomes(
+def _opened(
     source: Source,
-    sets: list[Evaluation],
     format: VectorFormat | None,
     encoding: str,
     lookup: Lookup | None,
+    pooling: str | None,
     tokens: TokenForm | None = None,
-) -> list[Outcome]:
+) -> tuple[Encoder, int]:
     encoder, seed = open_seeded(source, format, encoding)
     if isinstance(encoder, StaticEncoder):
         own = encoder.tokenizing
@@ -93,8 +110,11 @@ def _outcomes(
         encoder = replace(encoder, tokenizing=tokenizing, lookup=lookup or encoder.lookup)
     elif tokens or lookup:
         raise KovecError("tokens and lookup are for word vectors, and this model has none")
-    outcomes = []
-    for evaluation in sets:
-        with progress_bar(f"Scoring on {evaluation.name}") as advance:
-            outcomes.append(evaluation.outcome(encoder, Scoring(seed, advance)))
-    return outcomes
+    if pooling and type(encoder).configured is Encoder.configured:
+        raise KovecError("pooling is for word vectors and pretrained models, and this is neither")
+    return encoder.configured({"pooling": pooling}) if pooling else encoder, seed
+
+
+def _outcome(evaluation: Evaluation, encoder: Encoder, seed: int) -> Outcome:
+    with progress_bar(f"Scoring on {evaluation.name}") as advance:
+        return evaluation.outcome(encoder, Scoring(seed, advance))

@@ -47,6 +47,8 @@ class Scoring(NamedTuple):
 
     seed: int = 1
     progress: Progress = lambda share: None
+    # For a `weighted` baseline: each word's share of running text, as the models have it.
+    word_shares: Mapping[str, float] = {}
 
 
 class Baseline(NamedTuple):
@@ -58,6 +60,8 @@ class Baseline(NamedTuple):
     source: str
     # Whether it is computed for each way in which the study tokenizes texts.
     tokenized: bool = False
+    # Whether it weighs words by the counts of the models' corpus.
+    weighted: bool = False
 
 
 class Evaluation(BaseModel):

@@ -208,7 +208,6 @@ class PairBootstrap:
 
 
 cluster_bootstrap = lru_cache(maxsize=8)(ClusterBootstrap)
-pair_bootstrap = lru_cache(maxsize=8)(PairBootstrap)
 
 
 def _number_units(first: Numbering, second: Numbering) -> tuple[Numbering, Numbering, Numbering]:

@@ -69,6 +69,13 @@ class TaskFile:
         """Whether the file's first lines say that it is a task."""
         return any(_is_header(cells) for _, cells in self._rows(head=True))
 
+    def has_labels(self) -> bool:
+        """Whether it has texts beside their labels, by the names or by the look of two columns."""
+        head = self._source.json_rows[:1] if self._source.is_json else self._source.head
+        kinds = TEXT_NAMES, _LABEL_NAMES
+        named = any(all(named_columns(row.cells, None, kind) for kind in kinds) for row in head)
+        return named or self.has_two_columns()
+
     def has_two_columns(self) -> bool:
         """With no names to go by: whether it is texts beside a few labels."""
         rows = [row.cells for row in self._rows()]

@@ -8,6 +8,7 @@ from typing import Any
 
 from kovec.corpus.settings import CorpusSettings
 from kovec.encoders.base import Encoder
+from kovec.encoders.static import StaticEncoder
 from kovec.encoders.tokenized import TokenizedTexts
 from kovec.evaluations.base import Baseline, Evaluation, Scoring
 from kovec.evaluations.outcome import Outcome
@@ -45,16 +46,25 @@ class TextEvaluation(Evaluation):
 
     def baselines(self, models: Sequence[Mapping[str, Any]]) -> list[Baseline]:
         source = make_key(floors.VERSION, self.key)
-        return [Baseline(floor, source, tokenized=True) for floor in floors.under(models)]
+        return [
+            Baseline(floor, source, tokenized=True, weighted="pooling" in floor)
+            for floor in floors.under(models)
+        ]
 
     def score_baseline(
         self, settings: Mapping[str, Any], tokenizing: CorpusSettings, scoring: Scoring
     ) -> Outcome:
         tokens = TokenizedTexts.cached(self.texts, tokenizing)
-        return self.matched(floors.matcher(settings, tokens, self.searched), scoring)
+        matcher = floors.matcher(settings, tokens, self.searched, scoring.word_shares)
+        return self.matched(matcher, scoring)
 
     def floors(self, encoder: Encoder, scoring: Scoring) -> dict[str, Outcome]:
-        settings, tokenizing = floors.described(encoder)
+        settings, tokenizing = {}, CorpusSettings().for_texts()
+        if isinstance(encoder, StaticEncoder):
+            size = None if encoder.embedding.is_sparse else encoder.embedding.vectors.shape[1]
+            settings = {"pooling": encoder.pooling, "vector_size": size}
+            tokenizing = encoder.text_settings
+            scoring = scoring._replace(word_shares=encoder.word_shares())
         return {
             floor.settings["model"]: self.score_baseline(floor.settings, tokenizing, scoring)
             for floor in self.baselines([settings])

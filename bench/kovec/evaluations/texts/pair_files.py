@@ -10,6 +10,7 @@ from kovec.evaluations.classification.files import TaskFile
 from kovec.evaluations.source import SetSource
 from kovec.evaluations.word_files import read_pairs
 from kovec.evaluations.word_files.columns import Columns, find_columns, looks_rated, names_words
+from kovec.progress import notice
 
 # An interval ranks every pair in each of a thousand resamples at once.
 MOST_PAIRS = 50_000
@@ -24,7 +25,9 @@ _TEXT_NAME = re.compile(
 )
 _RATING_NAMES = [{"score", "labels.label"}, {"similarity", "similarity_score"}, {"label", "라벨"}]
 # Three words, or two with the ending of a sentence.
-_SENTENCE = re.compile(r".+ .+ .+|.+ .+[.?!다요까죠]")
+_SENTENCE = re.compile(r"\S+ \S+( .+|[.?!다요까죠])")
+# Of the texts in a file whose header does not say what they are.
+_MAYBE_SENTENCES, _SURELY_SENTENCES = 0.25, 0.6
 
 
 def has_sentence_pairs(source: SetSource) -> bool:
@@ -34,15 +37,18 @@ def has_sentence_pairs(source: SetSource) -> bool:
     if any(sum(bool(_SENTENCE_NAME.fullmatch(c)) for c in row.cells) == 2 for row in head):
         return True
     named = any(len(_text_columns(row)) == 2 for row in head)
-    if not named and (any(names_words(row.cells) for row in head) or _is_task(source)):
+    of_words = any(names_words(row.cells) for row in head)
+    if not named and (of_words or TaskFile(source).announces_itself()):
         return False
     if not any(sum(" " in cell for cell in row.cells) >= 2 for row in head):
         return False
     rows = _rows(source)
-    rated = [row for row in rows if len(row.filled) > 2 and any(map(looks_rated, row.cells))]
-    sentences = sum(min(2, sum(bool(_SENTENCE.fullmatch(c)) for c in row.cells)) for row in rated)
-    # Over half of the two texts in each row. Remarks beside word pairs would make it just half.
-    return sentences > len(rows)
+    share = sum(map(_sentences_in, rows)) / (2 * len(rows))
+    if _MAYBE_SENTENCES < share <= _SURELY_SENTENCES:
+        notice(
+            f"{source.path} is read as words. If it has sentences, name it as {source.path}:sentences"
+        )
+    return share > _SURELY_SENTENCES
 
 
 def read_sentence_pairs(source: SetSource) -> tuple[list[Item], list[float]]:
@@ -87,13 +93,17 @@ def _columns(source: SetSource, rows: list[Row]) -> Columns:
     return columns
 
 
+def _sentences_in(row: Row) -> int:
+    """Of a rated pair. Beside two words, sentences are remarks."""
+    words = sum(bool(re.fullmatch("[가-힣]+", cell)) for cell in row.cells)
+    if words > 1 or not any(map(looks_rated, row.cells)):
+        return 0
+    return min(2, sum(bool(_SENTENCE.fullmatch(cell)) for cell in row.cells))
+
+
 def _text_columns(header: Row) -> list[int]:
     return [at for at, cell in enumerate(header.cells) if _TEXT_NAME.fullmatch(cell)]
 
 
 def _is_comment(row: Row) -> bool:
     return len(row.filled) == 1 and row.filled[0].startswith("#")
-
-
-def _is_task(source: SetSource) -> bool:
-    return TaskFile(source).announces_itself()

@@ -13,9 +13,10 @@ from kovec.evaluations.metrics import Blank, MeanScore
 from kovec.evaluations.outcome import Outcome
 from kovec.evaluations.source import SetSource
 from kovec.evaluations.texts.base import TextEvaluation
+from kovec.evaluations.texts.collection import Collection
 from kovec.evaluations.texts.floors import Matcher, unit
 from kovec.evaluations.texts.ranks import PASSAGES_AT_ONCE, Judgements, rank_relevant
-from kovec.evaluations.texts.search_files import Collection, is_collection, read_collection
+from kovec.evaluations.texts.search_files import is_collection, read_collection
 from kovec.keys import make_key, texts_key
 from kovec.models.base import Cost
 from kovec.stats.bootstrap import Floats, Mask, cluster_numbers

@@ -12,6 +12,7 @@ from .api.results import claims as claims
 from .api.results import compare as compare
 from .api.results import effects as effects
 from .api.results import figures as figures
+from .api.results import heat_map as heat_map
 from .api.results import items as items
 from .api.results import overall as overall
 from .api.results import predictions as predictions
@@ -21,11 +22,15 @@ from .api.results import report as report
 from .api.results import scores as scores
 from .api.results import sections as sections
 from .api.results import shared_scores as shared_scores
+from .api.results import summary as summary
+from .api.searching import SearchResult as SearchResult
+from .api.searching import search as search
 from .api.studies import CellsFailed as CellsFailed
 from .api.studies import dry_run as dry_run
 from .api.studies import init as init
 from .api.studies import prepare as prepare
 from .api.studies import run as run
+from .api.training import train as train
 from .api.vectors import compare_vectors as compare_vectors
 from .api.vectors import score as score
 from .corpus.formats.base import Document as Document

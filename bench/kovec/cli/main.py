@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from kovec.cli import data, folders, results, studies, vectors
+from kovec.cli import data, folders, results, searching, studies, training, vectors
 from kovec.errors import KovecError
 from kovec.progress import notice
 
@@ -22,7 +22,9 @@ app = typer.Typer(
 # So that a word like -은 is not taken for an option.
 _TAKES_WORDS = {"ignore_unknown_options": True}
 
+app.command()(training.train)
 app.command()(studies.run)
+app.command()(searching.search)
 app.command()(studies.init)
 app.command()(studies.prepare)
 app.command()(folders.status)

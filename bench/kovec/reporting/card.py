@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kovec.analysis.summary import Summary
-from kovec.analysis.variants import show_level
+from kovec.analysis.variants import notes_on, show_level
 from kovec.corpus.statistics import CorpusStatistics
 from kovec.progress import counted
 from kovec.reporting.escaping import for_markdown
-from kovec.reporting.summary_table import SummaryTable
-from kovec.reporting.table_formats import to_markdown
-from kovec.reporting.wording import Wording
+from kovec.reporting.sentences import set_notes
+from kovec.reporting.table_formats import Shown, TableCell, to_markdown
+from kovec.reporting.wording import Wording, figure
 
 CARD_FILE, STUDY_FILE = "README.md", "study.toml"
 CARD_START = "# Korean word vectors, trained by kovec"
@@ -59,10 +59,38 @@ def model_card(
         f"`kovec run {STUDY_FILE}` trains it again with kovec {record.versions['kovec']}."
         + " It uses several threads, so the numbers will differ a little." * threaded,
         "## Scores",
-        to_markdown(SummaryTable(summary, Wording("en")).shown()).rstrip(),
+        to_markdown(score_table(summary)).rstrip(),
         chosen if steering else "",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def score_table(summary: Summary) -> Shown:
+    """A row for each set, since there is one model."""
+    say, rows, notes = Wording("en"), [], []
+    for ranking in summary.columns:
+        score = "–"
+        for place in ranking.places:
+            score = (
+                f"{figure(place.score.value)} ({say.interval(place.score.low, place.score.high)})"
+            )
+            if (covered := place.score.covered) < (items := ranking.evaluation.items):
+                notes.append(f"{ranking.title}: the model covers {covered:,} of {items:,} items.")
+            notes += [
+                f"{ranking.title}: {note}." for note in notes_on([place.variant], ranking.evalset)
+            ]
+        notes += [f"{ranking.title} has no score: {why}." for _, why in ranking.unplaced]
+        notes += [f"{ranking.title}: {note}" for note in set_notes(ranking)]
+        floors = ", ".join(
+            f"{one.variant.settings['model']} {figure(one.score.value)}"
+            for one in ranking.baselines
+        )
+        rows.append(list(map(TableCell, [ranking.title, say.term(ranking.metric), score, floors])))
+    title = (
+        "Higher is better, and the 95% interval is in brackets. A floor is what the set gives "
+        "without trained vectors. On word similarity and analogies, chance gives about 0."
+    )
+    return Shown(title, ["Set", "Metric", "Score", "Floors"], rows, notes)
 
 
 def _member_line(member: Mapping[str, Any]) -> str:

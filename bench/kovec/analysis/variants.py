@@ -284,7 +284,7 @@ def name_variants(variants: list[Variant], axes: list[str], names: dict[str, str
     trained = [variant for variant in variants if variant.corpus]
     everywhere = _usual_levels(trained, axes)
     for (model, _), alike in by_model.items():
-        within = varying([variant.settings for variant in alike])
+        within = axes_of([variant.settings for variant in alike])
         # A level that was chosen for all of one model's rows still sets them apart from the rest.
         fixed = [a for a in axes if a not in within and _is_chosen(alike[0], a, trained)]
         telling = [a for a in dict.fromkeys([*axes, *within]) if a in within or a in fixed]

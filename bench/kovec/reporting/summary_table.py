@@ -39,14 +39,17 @@ class SummaryTable:
 
     @cached_property
     def floors(self) -> list[Variant]:
-        """Of each floor's variants, those that are like a row above. No floor goes unshown."""
-        scored = dict.fromkeys(p.variant for one in self.summary.columns for p in one.baselines)
-        alike = [f for f in scored if any(f.differences(v) <= {"model"} for v in self.settings)]
+        """Where rows are left out, each floor keeps only the variants that are like its rows."""
+        columns = self.summary.columns
+        scored = dict.fromkeys(place.variant for one in columns for place in one.baselines)
+        rows = self.settings[:1] if self.most_rows and not self.chosen else self.settings
+        alike = [f for f in scored if any(f.differences(row) <= {"model"} for row in rows)]
+        strongest = [place.variant for one in columns for place in one.baselines[:1]]
         kept = [
             floor
             for floor in scored
-            if floor in alike
-            or len(self.settings) == len(self._competing)
+            if floor in [*alike, *strongest]
+            or not (self.most_rows or self.chosen)
             or not any(_stands_for(other, floor) for other in alike)
         ]
         models = [floor.settings["model"] for floor in kept]
@@ -73,6 +76,14 @@ class SummaryTable:
 
     def shown(self) -> Shown:
         say, columns, variants = self.say, self.summary.columns, [*self.settings, *self.floors]
+        headings = [say.heading("setting")]
+        for one in columns:
+            mark = self._mark(sentences.set_notes(one))
+            headings.append(f"{one.title}{f' ({mark})' * bool(mark)}\n{say.term(one.metric)}")
+        headings += [
+            say(f"heading_{name}") if name in FACTS else say.heading(name).replace("_", "\n", 1)
+            for name in self._facts
+        ]
         rows = [
             [
                 TableCell(say.row(variant)),
@@ -91,11 +102,6 @@ class SummaryTable:
                     *[TableCell("")] * len(self._facts),
                 ]
             )
-        headings = [say.heading("setting")]
-        for one in columns:
-            mark = self._mark(sentences.set_notes(one))
-            headings.append(f"{one.title}{f' ({mark})' * bool(mark)}\n{say.term(one.metric)}")
-        headings += [say(f"heading_{name}") if name in FACTS else name for name in self._facts]
         footnotes = [f"({number}) {note}" for number, note in enumerate(self._notes, 1)]
         footnotes += sentences.row_notes(variants, say)
         if "train_seconds" in self._facts and len({s for v in variants for s in v.timings}) > 1:
@@ -188,7 +194,8 @@ class SummaryTable:
     def _caption(self) -> str:
         say, total = self.say, len(self._competing)
         seeds = {p.score.seeds for _, of in self._places for p in of.values() if self._is_row(p)}
-        parts = []
+        sizes = {corpus.tokens for corpus in self.summary.results.corpora.values()}
+        parts = [say("caption_corpus", tokens=min(sizes))] if len(sizes) == 1 else []
         if max(seeds, default=1) == 1:
             parts.append(say("caption_one_run"))
         else:

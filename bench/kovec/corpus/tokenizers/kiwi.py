@@ -13,7 +13,8 @@ from kovec.corpus.words.lexicon import UserWord
 # MeCab's tags that Kiwi lacks.
 _TAGS = {"NNBC": "NNB"}
 # A log probability. At 0, a listed word still loses to common parts: 인공 + 지능.
-_BONUS_FOR_A_SYLLABLE = 3
+_BONUS_FOR_A_SYLLABLE = 5
+_SHORT = 2
 
 
 class Kiwi:
@@ -25,9 +26,16 @@ class Kiwi:
         self._as_written = as_written
         # A hashtag or an address would take in Hangul words, and be dropped with them.
         self._options = kiwipiepy.Match.EMOJI
-        for form, tag, _ in (word for word in words if "+" not in word.tag):
+        # With a bonus, a short word that is whole already would only be cut out of longer ones.
+        needed = [word for word in words if len(word.form) > _SHORT or self._cuts(word)]
+        for form, tag, _ in (word for word in needed if "+" not in word.tag):
             bonus = _BONUS_FOR_A_SYLLABLE * (len(form) - 1)
             self._kiwi.add_user_word(form, _TAGS.get(tag, tag), bonus)
+
+    def _cuts(self, word: UserWord) -> bool:
+        uses = (word.form + ending for ending in word.endings)
+        firsts = (tokens[0] for tokens in self._kiwi.tokenize(uses, self._options))
+        return any(first.oov or first.len < len(word.form) for first in list(firsts))
 
     def cut(self, texts: Sequence[str]) -> list[list[tuple[str, str]]]:
         analyses = self._kiwi.tokenize(iter(texts), self._options)

@@ -204,6 +204,11 @@ def shared_tokenizer(settings: CorpusSettings) -> Tokenizer:
     return _tokenizer_as_of(settings, frozenset(file.stat().st_mtime_ns for file in files))
 
 
+def forget_tokenizers() -> None:
+    """The next is made anew, without the contexts that the last one remembers."""
+    _tokenizer_as_of.cache_clear()
+
+
 @cache
 def _tokenizer_as_of(settings: CorpusSettings, modified: frozenset[int]) -> Tokenizer:
     return make_tokenizer(settings)

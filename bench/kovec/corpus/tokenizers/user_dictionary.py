@@ -1,32 +1,32 @@
-"""Compiling the user's words for MeCab, each at a cost that just keeps it whole.
+"""MeCab with the user's words, each compiled at a cost that just keeps it whole.
 
-One low cost for all would also cut a word out of every longer one: 대한 out of 대한민국.
+One low cost for all would cut a word out of its neighbours: 사과 out of 회사과장.
 """
 
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kovec.cache import CacheEntry
-from kovec.corpus.tokenizers.morphemes import Role, sejong_role
+from kovec.corpus.tokenizers.morphemes import AnalysedPiece
 from kovec.corpus.words.lexicon import UserWord
 from kovec.errors import KovecError
 
 if TYPE_CHECKING:
     from kovec.corpus.tokenizers.mecab import Mecab
 
+# Gives a tagger with this user dictionary, or with none.
+Load = Callable[[Path | None], "Mecab"]
+
 _FILE = "user.dic"
 _USUAL_COST, _STEP, _LOWEST_COST = 4000, 1000, -30_000
 # For the neighbours that were not tried. A long word is seldom part of another by chance.
 _MARGIN_FOR_A_SYLLABLE = 1500
-_FINALS = 28
-
-_AFTER_ANY_NOUN = ["", "의", "에", "에서", "도", "만", "까지", "들", " 발표"]
-_AFTER_A_VOWEL = ["가", "는", "를", "와", "로", "다", "라는"]
-_AFTER_A_CONSONANT = ["이", "은", "을", "과", "으로", "이다", "이라는"]
-_AFTER_A_STEM = ["다", "고", "지", "게"]
+# In the field for a word's meaning.
+_MARK = "user"
 
 # The wheel has no compiler program, but its library has the program's main function. That ends
 # the process at any error, so it gets one of its own.
@@ -38,23 +38,56 @@ sys.exit(ctypes.CDLL(sys.argv[1]).mecab_dict_index(len(arguments), array))
 """
 
 
-def compiled(
-    words: Sequence[UserWord], system: Path, key: str, load: "Callable[[Path | None], Mecab]"
-) -> Path:
-    """The user dictionary's file. `load` gives a tagger with such a file, or with none."""
-    entry = CacheEntry("texts", key)
-    with entry.locked("Waiting for another kovec that is compiling these words"):
-        if not entry.exists():
-            with entry.build() as folder:
-                _calibrate(words, _Compiler(system, folder / _FILE), load)
-    return entry.path / _FILE
+class MecabWithWords:
+    """A listed word is never cut out of a longer one that the dictionary has: 아이 of 아이폰."""
+
+    def __init__(self, words: Sequence[UserWord], system: Path, key: str, load: Load) -> None:
+        entry = CacheEntry("texts", key)
+        with entry.locked("Waiting for another kovec that is compiling these words"):
+            if not entry.exists():
+                with entry.build() as folder:
+                    _calibrate(words, _Compiler(system, folder / _FILE), load)
+            self._plain, self._listed = load(None), load(entry.path / _FILE)
+
+    def cut(self, texts: Sequence[str]) -> list[list[str]]:
+        cuts = list(self._listed.cut(texts))
+        marked = [at for at, pieces in enumerate(cuts) if f",{_MARK}," in "".join(pieces)]
+        for at, plain in zip(marked, self._plain.cut([texts[at] for at in marked]), strict=True):
+            cuts[at] = list(_with_longer_words(cuts[at], plain))
+        return cuts
+
+    def read(self, piece: str) -> AnalysedPiece:
+        return self._plain.read(piece)
 
 
-def _calibrate(
-    words: Sequence[UserWord], compiler: "_Compiler", load: "Callable[[Path | None], Mecab]"
-) -> None:
+def _with_longer_words(listed: list[str], plain: list[str]) -> Iterator[str]:
+    for ours, theirs in _stretches(listed, plain):
+        known = [piece.partition("\t")[0] for piece in theirs if _is_known(piece)]
+        words = [piece.partition("\t")[0] for piece in ours if f",{_MARK}," in piece]
+        is_inside = any(word in other != word for word in words for other in known)
+        yield from theirs if is_inside else ours
+
+
+def _stretches(first: list[str], second: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """The pieces of two analyses of a text, between the places where both cut it."""
+    ends, other_ends = (accumulate(piece.index("\t") for piece in one) for one in (first, second))
+    places = {end: at for at, end in enumerate(other_ends, 1)}
+    start = other_start = 0
+    for at, end in enumerate(ends, 1):
+        if end in places:
+            yield first[start:at], second[other_start : places[end]]
+            start, other_start = at, places[end]
+    yield first[start:], second[other_start:]
+
+
+def _is_known(piece: str) -> bool:
+    """A word that MeCab only guessed at has no reading."""
+    return piece.partition("\t")[2].split(",")[3:4] != ["*"]
+
+
+def _calibrate(words: Sequence[UserWord], compiler: "_Compiler", load: Load) -> None:
     costs = dict.fromkeys(words, _USUAL_COST)
-    cut = {word: _uses(word) for word in words}
+    cut = {word: word.endings for word in words}
     # 마이크 + 로 is the dictionary's 마이크로, which must stay.
     cut = _still_cut(cut, load(None), longer_is_whole=True)
     lowered = set(cut)
@@ -66,27 +99,15 @@ def _calibrate(
     compiler({word: max(cost - margins.get(word, 0), _LOWEST_COST) for word, cost in costs.items()})
 
 
-def _uses(word: UserWord) -> list[str]:
-    if sejong_role(word.tag) is Role.GRAMMATICAL:
-        return [""]
-    if word.tag in ("VV", "VA"):
-        return _AFTER_A_STEM
-    if not word.tag.startswith("N"):
-        return [""]
-    return _AFTER_ANY_NOUN + (_AFTER_A_CONSONANT if _has_final(word) else _AFTER_A_VOWEL)
-
-
 def _still_cut(
     uses: dict[UserWord, list[str]], mecab: "Mecab", longer_is_whole: bool = False
 ) -> dict[UserWord, list[str]]:
     """The words that do not come out whole, each with what follows it there."""
 
     def is_cut(word: UserWord, first: str) -> bool:
-        surface, _, features = first.partition("\t")
-        # A word that MeCab only guessed at has no reading.
-        is_known = features.split(",")[3:4] != ["*"]
+        surface = first.partition("\t")[0]
         is_longer = longer_is_whole and len(surface) > len(word.form)
-        return not (is_known and (surface == word.form or is_longer))
+        return not (_is_known(first) and (surface == word.form or is_longer))
 
     found = {}
     for word, endings in uses.items():
@@ -94,10 +115,6 @@ def _still_cut(
         if left := [ending for ending, pieces in cuts if is_cut(word, pieces[0])]:
             found[word] = left
     return found
-
-
-def _has_final(word: UserWord) -> bool:
-    return bool((ord(word.form[-1]) - ord("가")) % _FINALS)
 
 
 class _Compiler:
@@ -120,10 +137,10 @@ class _Compiler:
         return self._target
 
     def _row(self, word: UserWord, cost: int) -> str:
-        tags, final = word.tag.split("+"), "T" if _has_final(word) else "F"
+        tags, final = word.tag.split("+"), "T" if word.has_final else "F"
         left, right = _id_of(self._left, tags[0], "*"), _id_of(self._right, tags[-1], final)
         kind = f"Inflect,{tags[0]},{tags[-1]},{word.parts}" if word.parts else "*,*,*,*"
-        return f"{word.form},{left},{right},{cost},{word.tag},*,{final},{word.form},{kind}\n"
+        return f"{word.form},{left},{right},{cost},{word.tag},{_MARK},{final},{word.form},{kind}\n"
 
     def _context_ids(self, side: str) -> dict[tuple[str, ...], str]:
         if not (path := self._system / f"{side}-id.def").is_file():

@@ -4,6 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+_FINALS = 28
+_AFTER_ANY_NOUN = ["", "의", "에", "에서", "도", "만", "까지", "들", " 발표"]
+_AFTER_A_VOWEL = ["가", "는", "를", "와", "로", "다", "라는"]
+_AFTER_A_CONSONANT = ["이", "은", "을", "과", "으로", "이다", "이라는"]
+_AFTER_A_STEM = ["다", "고", "지", "게"]
+
 
 class UserWord(NamedTuple):
     form: str
@@ -14,6 +20,19 @@ class UserWord(NamedTuple):
     @property
     def is_hangul(self) -> bool:
         return all("가" <= letter <= "힣" for letter in self.form)
+
+    @property
+    def has_final(self) -> bool:
+        return bool((ord(self.form[-1]) - ord("가")) % _FINALS)
+
+    @property
+    def endings(self) -> list[str]:
+        """What often follows such a word, to try an analyser with."""
+        if self.tag in ("VV", "VA"):
+            return _AFTER_A_STEM
+        if not self.tag.startswith("N"):
+            return [""]
+        return _AFTER_ANY_NOUN + (_AFTER_A_CONSONANT if self.has_final else _AFTER_A_VOWEL)
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,6 +1,9 @@
 import re
 from pathlib import Path
 
+import nbclient
+import nbformat
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -32,3 +35,15 @@ def test_links_between_pages_lead_somewhere():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_notebook_runs_in_jupyter(tmp_path):
+    notebook = nbformat.read(ROOT / "docs" / "notebook.ipynb", 4)
+    offline = "import kovec.api.training; kovec.api.training._PUBLIC_SETS = ()"
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(offline))
+    nbclient.execute(notebook, cwd=str(tmp_path))
+    shown = [one for cell in notebook.cells for one in cell.get("outputs", [])]
+    assert "image/png" in shown[-1].data
+    assert not [one.text for one in shown if "Warning" in one.get("text", "")]
+    assert (tmp_path / "my-model" / "README.md").is_file()
+    assert (tmp_path / "windows.pdf").is_file()

@@ -1,5 +1,6 @@
 """kovec train."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +9,7 @@ from typer import Argument, Option
 
 import kovec
 from kovec.cli.options import Phrases, SetEncoding, TokenizerName, UserWords
+from kovec.cli.printing import output
 from kovec.corpus.settings import TokenForm
 from kovec.progress import notice
 
@@ -33,7 +35,10 @@ def train(
     set_encoding: SetEncoding = "utf-8",
 ) -> None:
     """Make the best vectors for your text in the time allowed."""
+    from rich.markdown import Markdown
+
     from kovec.corpus.sources import is_catalogued
+    from kovec.reporting.card import CARD_FILE, SCORES_HEADING
 
     given: dict[str, Any] = {
         "evalsets": evalsets or [],
@@ -51,9 +56,13 @@ def train(
     # As a path, a mistyped name cannot be taken for a text.
     paths = [one if is_catalogued(one) else Path(one).expanduser().absolute() for one in sources]
     try:
-        kovec.train(paths, out, minutes, **given)
+        model = kovec.train(paths, out, minutes, **given)
     except KeyboardInterrupt:
         notice("Stopped. The same command resumes.")
         raise
-    print(f"The card, with its scores: {out / 'README.md'}")
-    print(f"Try it: kovec neighbors {shlex.quote(str(out))} 서울")
+    card = out.expanduser() / CARD_FILE
+    output().print(Markdown(card.read_text("utf-8").partition(SCORES_HEADING)[2]))
+    # The commonest words are particles, endings and verbs, whose neighbours show little.
+    nouns = (word for word in model.vocabulary.words if re.fullmatch("[가-힣]+[^다]", word))
+    print(f"\nThe model's card is {card}. To try the model:")
+    print("  " + shlex.join(["kovec", "neighbors", str(out), next(nouns, "WORD")]))

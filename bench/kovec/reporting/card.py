@@ -14,6 +14,7 @@ from kovec.reporting.wording import Wording, figure
 
 CARD_FILE, STUDY_FILE = "README.md", "study.toml"
 CARD_START = "# Korean word vectors, trained by kovec"
+SCORES_HEADING = "\n## Scores"
 
 _FEW_TOKENS = 1_000_000
 
@@ -58,7 +59,7 @@ def model_card(
         "\n".join(map(_member_line, ensemble["members"])),
         f"`kovec run {STUDY_FILE}` trains it again with kovec {record.versions['kovec']}."
         + " It uses several threads, so the numbers will differ a little." * threaded,
-        "## Scores",
+        SCORES_HEADING.strip(),
         to_markdown(score_table(summary)).rstrip(),
         chosen if steering else "",
     ]

@@ -21,6 +21,8 @@ _SMALL_TOKENS = 3_000_000
 # A thread with less text than this only gets in the way of the others.
 _TOKENS_FOR_A_THREAD = 500_000
 _SECONDS_TO_TIME = 2.5
+# On a tiny corpus, what each epoch takes to start would pass for a very slow machine.
+_MOST_SLOWNESS = 10
 _SAMPLE_CHARACTERS = 1_000_000
 # The share of the time that is planned. The rest allows for a machine that slows down.
 _PLANNED = 0.92
@@ -107,7 +109,7 @@ def fit_to_time(
     words = statistics.vocabulary_size(counted["min_count"])
     extent = CorpusSize(statistics.tokens, words, recipe.settings.unit)
     usual = model_of(trained[-1] | {"epochs": 1}).cost(extent).seconds / trained[-1]["threads"]
-    slowness = timings[-1].epoch / usual
+    slowness = min(timings[-1].epoch / usual, _MOST_SLOWNESS)
     counting = model_of(counted).cost(extent).seconds * slowness
     numbers = words * sum(member["vector_size"] for member in members)
     joins = 1 + steered * len(weighings(members))

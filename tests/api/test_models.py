@@ -86,7 +86,7 @@ def test_what_is_no_model_is_named(source, message):
     ],
 )
 def test_a_text_is_the_mean_of_the_runs_own_tokens(run, corpus, tokens):
-    run(corpus, ["pairs.csv"])
+    run(corpus, ["pairs.csv"], pooling="mean")
     model = kovec.load("out")
     for one in (model, kovec.load(model.save("saved"))):
         assert one.encode("사과를 받았다.") == pytest.approx(mean_of(model, tokens), abs=1e-6)
@@ -94,14 +94,15 @@ def test_a_text_is_the_mean_of_the_runs_own_tokens(run, corpus, tokens):
 
 def test_a_run_on_tagged_tokens_encodes_tagged_tokens(run):
     Path("text.txt").write_text("사과/NNG 를/JKO 먹/VV 다/EF\n" * 50, "utf-8")
-    run({"tokenizer": "pretokenized"}, ["pairs.csv"])
+    run({"tokenizer": "pretokenized"}, ["pairs.csv"], pooling="mean")
     model, text = kovec.load("out"), "사과/NNG 먹/VV"
     assert model.encode(text) == pytest.approx(mean_of(model, text), abs=1e-6)
 
 
 def test_a_vector_file_encodes_in_the_form_that_its_words_have(tmp_path):
     (tmp_path / "v.txt").write_text("눈/NNG 1 0\n이/JKS 0 1\n내리/VV 2 2\n", "utf-8")
-    assert kovec.load(tmp_path / "v.txt").encode(["눈이 내린다"]).tolist() == [[1, 1]]
+    model = kovec.load(tmp_path / "v.txt").configured({"pooling": "mean"})
+    assert model.encode(["눈이 내린다"]).tolist() == [[1, 1]]
 
 
 @pytest.mark.parametrize(
@@ -152,13 +153,13 @@ def test_a_texts_vector_does_not_depend_on_its_batch(run, kind):
     texts = [*Path("text.txt").read_text("utf-8").split("\n")[:20], *TEXTS]
     together = model.encode(texts)
     assert (type(together), together.dtype) == (np.ndarray, np.float32)
-    assert together.any(axis=1).tolist() == [text not in ("", "Only English") for text in texts]
+    assert together.any(axis=1).tolist() == list(map(bool, texts))
     assert np.array_equal(together, [model.encode(text) for text in texts])
     assert np.array_equal(together, model.encode(texts[::-1])[::-1])
 
 
 def test_fasttext_encodes_a_word_that_it_never_met(run):
-    run({"tokens": "eojeol"}, ["pairs.csv"], **FASTTEXT)
+    run({"tokens": "eojeol"}, ["pairs.csv"], pooling="mean", **FASTTEXT)
     model = kovec.load("out")
     assert "사과나무를" not in model.vocabulary.index
     assert model.encode("사과나무를") == pytest.approx(

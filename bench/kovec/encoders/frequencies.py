@@ -13,7 +13,7 @@ _COMMONEST = """
     과 와 도 했 되 적 기 게 수 그 어 지 일 월 등 있는 할 않다 없다 않 없 한다 했다 하는 또는
     그리고 것이다 있었다 같은 대한 그는 것을 위해 이후
 """
-_TRIED = 1000
+_TOP, _SAMPLE = 100, 1000
 _LEAST_EVIDENCE = 5
 # Zipf's law in Mandelbrot's form: a word's count falls as 1 / (rank + this).
 _RANK_OFFSET = 2.7
@@ -34,11 +34,11 @@ def guessed_shares(words: Sequence[str], index: Mapping[str, int]) -> NDArray[np
 
 def _is_by_frequency(words: Sequence[str], common: list[int]) -> bool:
     """It takes evidence: the commonest words near the top, or else the shorter words there."""
-    first = words[:_TRIED]
+    first = words[:_TOP]
     rising = sum(one < other for one, other in pairwise(first)) / max(len(first) - 1, 1)
-    if not 0.1 < rising < 0.9:
+    if not 0.1 < rising < 0.9:  # They are sorted by spelling.
         return False
     if len(common) >= _LEAST_EVIDENCE:
         return bool(np.median(common) < len(words) / 8)
-    top, anywhere = words[: len(first) // 10 + 1], words[:: len(words) // _TRIED + 1]
-    return bool(np.mean(list(map(len, top))) < 0.75 * np.mean(list(map(len, anywhere))))
+    anywhere = words[:: len(words) // _SAMPLE + 1]
+    return bool(np.mean(list(map(len, first))) < 0.75 * np.mean(list(map(len, anywhere))))

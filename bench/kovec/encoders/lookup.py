@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from kovec.corpus.settings import CorpusSettings, TokenForm
 from kovec.corpus.tokenizers.morphemes import Role
 from kovec.corpus.tokenizers.tokenizer import shared_tokenizer
+from kovec.corpus.words.lexicon import Lexicon
 from kovec.encoders.base import UNKNOWN, FoundWords
 from kovec.encoders.embedding import Embedding, dense, unit_rows
 from kovec.errors import KovecError
@@ -56,7 +57,11 @@ def usual_lookup(has_ngrams: bool) -> Lookup:
 
 
 def look_up(
-    embedding: Embedding, words: Iterable[str], policy: Lookup, form: TokenForm
+    embedding: Embedding,
+    words: Iterable[str],
+    policy: Lookup,
+    form: TokenForm,
+    lexicon: Lexicon | None = None,
 ) -> FoundWords:
     if policy == "subwords" and not embedding.subwords:
         raise KovecError("lookup: subwords needs fastText's n-grams, and these vectors have none")
@@ -64,6 +69,8 @@ def look_up(
     composed: dict[str, NDArray[np.float32]] = {}
     for word in sorted(set(words)):
         row = embedding.row(word)
+        if row is None and lexicon and (joined := lexicon.joined(word)):
+            row = embedding.row(joined)
         if row is None and policy != "exact":
             row = _first_known(embedding, respellings(word, form))
             if row is not None:

@@ -1,12 +1,15 @@
 """How the vectors of a text's tokens become one vector. See docs/encoding.md."""
 
 import hashlib
+import threading
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress, count, filterfalse
 from typing import Literal, Self
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 from kovec.encoders.embedding import Embedding, Vectors, row_lengths
@@ -24,6 +27,10 @@ _DRAWS = 20_000
 # Of the mean variance. A fainter axis is likely to hold nothing but rounding errors.
 _FAINTEST_AXIS = 1e-4
 _ROUNDING = 1e-10
+# So few that they stay in the processor's cache.
+_ROWS_AT_ONCE = 400
+_FLOATS_REMEMBERED = 1 << 26
+_SPREAD = 8
 _FITTED = ("length", "common", "whitening")
 
 
@@ -45,7 +52,7 @@ class Pooler:
         embedding: Embedding,
         densely: Callable[[Vectors], NDArray[np.float32]],
     ) -> Self:
-        if pooling == "mean" or not embedding.lengths.any():
+        if pooling == "mean" or not (embedding.lengths > 0).any():
             return cls(pooling)
         drawn, shares = _drawn_as_in_texts(embedding)
         vectors = densely(embedding.vectors[drawn])
@@ -74,11 +81,10 @@ class Pooler:
         # The last bits of a product depend on the rows beside it. In 64 bits they are rounded off.
         rows = vectors.astype(float)
         if self.whitening is None:
-            return (rows - np.outer(rows @ self.common, self.common)).astype(np.float32)
-        rows /= _lengths(rows)
-        rows -= self.common
-        rows = rows @ self.whitening
-        rows /= _lengths(rows)
+            rows -= np.outer(rows @ self.common, self.common)
+        else:
+            rows = (rows / _lengths(rows) - self.common) @ self.whitening
+            rows /= _lengths(rows)
         return rows.astype(np.float32)
 
     def terms(
@@ -92,23 +98,63 @@ class Pooler:
         if self.pooling == "mean":
             return vectors
         terms = np.empty_like(vectors)
-        terms[known] = self.place(vectors[known])
-        unknown = [words[at] for at in np.flatnonzero(~known).tolist()]
-        hashed = hashed_vectors(unknown, vectors.shape[1])
+        for block in np.array_split(np.flatnonzero(known), len(known) // _ROWS_AT_ONCE + 1):
+            terms[block] = self.place(vectors[block])
+        hashed = hashed_vectors(list(compress(words, ~known)), vectors.shape[1])
         terms[~known] = hashed if self.length is None else hashed * self.length
         if self.pooling != "sum":
             terms *= sif_weights(shares).astype(np.float32)[:, None]
         return terms
 
-    def pool(self, texts: TokenizedTexts, terms: NDArray[np.float32]) -> NDArray[np.float32]:
-        """The texts' words must be sorted, so that no sum depends on the texts before it."""
+    def pool(
+        self,
+        texts: TokenizedTexts,
+        terms: NDArray[np.float32],
+        rows: NDArray[np.int32] | None = None,
+    ) -> NDArray[np.float32]:
+        """`rows` are those of the texts' words in `terms`, where that holds others too.
+
+        The words must be sorted, so that no sum depends on the texts before it.
+        """
         counts = texts.counts
         if self.pooling == "mean":
+            terms = terms if rows is None else terms[rows]
             found = counts @ terms.any(axis=1).astype(np.float32)
             return counts @ terms / np.maximum(found, 1)[:, None]
-        sums = (counts if self.pooling == "sif" else counts.sqrt()) @ terms
+        weights = counts.data if self.pooling == "sif" else np.sqrt(counts.data)
+        parts = weights, counts.indices if rows is None else rows[counts.indices], counts.indptr
+        sums = scipy.sparse.csr_array(parts, (counts.shape[0], len(terms))) @ terms
         sums /= _lengths(sums)
         return sums
+
+
+class TermMemory:
+    """Finding and whitening a word takes longer than tokenizing it, so it is done once."""
+
+    def __init__(self, size: int) -> None:
+        self._lock = threading.Lock()
+        self._rows: dict[str, int] = {}
+        self._terms = np.empty((0, size), np.float32)
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return type(self), (self._terms.shape[1],)
+
+    def of(
+        self, words: list[str], make: Callable[[list[str]], NDArray[np.float32]]
+    ) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+        """A table of terms, and each word's row in it."""
+        with self._lock:
+            new = list(filterfalse(self._rows.__contains__, words))
+            if len(self._rows) + len(new) > len(self._terms):
+                # Its pages take no memory until they are written.
+                size = self._terms.shape[1]
+                shape = max(_FLOATS_REMEMBERED // size, len(words)), size
+                self._terms, self._rows, new = np.empty(shape, np.float32), {}, words
+            for start in range(0, len(new), _ROWS_AT_ONCE):
+                some, first = new[start : start + _ROWS_AT_ONCE], len(self._rows)
+                self._terms[first : first + len(some)] = make(some)
+                self._rows.update(zip(some, count(first)))
+            return self._terms, np.fromiter(map(self._rows.__getitem__, words), np.int32)
 
 
 def sif_weights(shares: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -156,6 +202,14 @@ def hashed_vectors(tokens: list[str], size: int) -> NDArray[np.float32]:
     bits = np.unpackbits(np.frombuffer(hashed, np.uint8).reshape(-1, width), axis=1, count=size)
     lengths = np.fromiter(map(_has_meaning, tokens), np.float32) / np.float32(size**0.5)
     return (2 * bits.astype(np.float32) - 1) * lengths[:, None]
+
+
+def random_projection(dimensions: int, size: int) -> "scipy.sparse.csr_array":
+    """Each dimension goes, with random signs, to a few of `size`. That keeps cosines, roughly."""
+    drawn = np.frombuffer(hashlib.shake_128().digest(2 * _SPREAD * dimensions), "<u2")
+    signs = np.where(drawn // size % 2, np.float32(1), np.float32(-1))
+    starts = np.arange(0, len(drawn) + 1, _SPREAD, np.int32)
+    return scipy.sparse.csr_array((signs, drawn % size, starts), (dimensions, size))
 
 
 def _has_meaning(token: str) -> bool:

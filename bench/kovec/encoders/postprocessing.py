@@ -62,6 +62,9 @@ def post_process(embedding: Embedding, remove_top: int = 0, reduce_to: int = 0) 
 
 
 def check_dimensions(size: int, remove_top: int, reduce_to: int) -> None:
+    for name, given in (("remove_top", remove_top), ("reduce_to", reduce_to)):
+        if not isinstance(given, int | np.integer) or given < 0:
+            raise KovecError(f"{name}: {given!r} is not a whole number of 0 or more")
     if remove_top >= size:
         raise KovecError(f"remove_top: {remove_top:,} would leave none of {size:,} dimensions")
     if reduce_to > size - remove_top:

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from kovec.corpus.settings import TOKENIZERS, CorpusSettings, TokenForm
 from kovec.corpus.tokenizers.forms import MorphemeTokenizer
+from kovec.corpus.tokenizers.latin import keep_latin_hint
 from kovec.corpus.tokenizers.tokenizer import identify_tokenizer, shared_tokenizer
 from kovec.encoders.base import UNKNOWN, Encoder, FoundWords, State, TextVectors
-from kovec.encoders.embedding import Embedding, Vectors
+from kovec.encoders.embedding import Embedding, Vectors, dense
 from kovec.encoders.lookup import Lookup, look_up, spelling_note, usual_lookup
-from kovec.encoders.pooling import USUAL_POOLING, Pooler, Pooling
+from kovec.encoders.pooling import USUAL_POOLING, Pooler, Pooling, TermMemory, random_projection
 from kovec.encoders.postprocessing import post_process
 from kovec.encoders.saved import CONFIG_FILE
 from kovec.encoders.subwords import NgramScheme, Subwords
@@ -26,7 +27,6 @@ from kovec.errors import KovecError
 # The size at which sparse vectors stand for a test set's texts.
 PROJECTED_SIZE = 512
 
-_FLOATS_REMEMBERED = 1 << 26
 _TEXTS_TRIED = 500
 # Vectors of morphemes know under half of what stands between the spaces of ordinary text.
 _KNOWN_IF_TOKENIZED = 0.9
@@ -76,12 +76,13 @@ class StaticEncoder(Encoder):
         return replace(self, **chosen)
 
     def embed(self, texts: list[str]) -> NDArray[np.float32]:
-        size = PROJECTED_SIZE if self.embedding.is_sparse else self.embedding.vectors.shape[1]
-        vectors, done = np.empty((len(texts), size), np.float32), 0
+        def terms_of(words: list[str]) -> NDArray[np.float32]:
+            return self._terms(words, self._text_vocabulary)[0]
+
+        vectors, done = np.empty((len(texts), self._text_size), np.float32), 0
         for batch in TokenizedTexts.in_batches(texts, self.text_settings):
             in_order = batch.sorted()
-            terms = self._remembered_terms(in_order.words).reshape(-1, size)
-            pooled = self._pooler.pool(in_order, terms)
+            pooled = self._pooler.pool(in_order, *self._memory.of(in_order.words, terms_of))
             vectors[done : done + len(pooled)] = pooled
             done += len(pooled)
         return vectors
@@ -105,9 +106,13 @@ class StaticEncoder(Encoder):
     def look_up(self, items: Sequence[Sequence[str]]) -> FoundWords:
         words = {word for item in items for word in item}
         embedding, form, notes = self._vocabulary_for(words)
-        found = look_up(embedding, words, self._policy, form)
+        lexicon = self.tokenizing.lexicon if self.tokenizing else None
+        found = look_up(embedding, words, self._policy, form, lexicon)
         unknown = {word for word, row in found.rows.items() if row == UNKNOWN}
         mismatch = spelling_note(items, unknown, form, guessed=not (notes or self._form))
+        if latin := sorted(word for word in unknown if keep_latin_hint(word, self.tokenizing)):
+            hint = keep_latin_hint(latin[0], self.tokenizing)
+            notes = [*notes, f"Latin words: {len(latin):,} unknown, such as {latin[0]}. {hint}"]
         return replace(found, notes=[*filter(None, [mismatch]), *found.notes, *notes])
 
     def text_vectors(self, texts: Sequence[str]) -> TextVectors:
@@ -158,9 +163,8 @@ class StaticEncoder(Encoder):
             raise ValueError(f"it has {len(words):,} words for {vectors.shape[0]:,} vectors")
         if scheme := config["ngrams"]:
             table = NgramScheme(**scheme), arrays["buckets"], arrays["bucket_vectors"]
-            subwords = Subwords(
-                *table, dict(config.get("letters", ())), arrays.get("bucket_projection")
-            )
+            letters = dict(config.get("letters", ()))
+            subwords = Subwords(*table, letters, arrays.get("bucket_projection"))
         if settings := config["tokenizing"]:
             tokenizing = CorpusSettings.restored(settings)
         embedding = Embedding(words, vectors, subwords, arrays.get("counts"))
@@ -218,12 +222,11 @@ class StaticEncoder(Encoder):
         return fitted[self.pooling]
 
     @cached_property
-    def _directions(self) -> NDArray[np.float32]:
-        shape = (self.embedding.vectors.shape[1], PROJECTED_SIZE)
-        return np.random.default_rng(0).standard_normal(shape, np.float32)
+    def _directions(self) -> "scipy.sparse.csr_array":
+        return random_projection(self.embedding.vectors.shape[1], PROJECTED_SIZE)
 
     def _densely(self, vectors: Vectors) -> NDArray[np.float32]:
-        return vectors if isinstance(vectors, np.ndarray) else vectors @ self._directions
+        return vectors if isinstance(vectors, np.ndarray) else dense(vectors @ self._directions)
 
     def _place(self, vectors: Vectors) -> NDArray[np.float32]:
         return self._pooler.place(self._densely(vectors))
@@ -252,19 +255,12 @@ class StaticEncoder(Encoder):
         return self._pooler.terms(words, vectors, known, shares), vectors, known
 
     @cached_property
-    def _memory(self) -> dict[str, NDArray[np.float32]]:
-        return {}
+    def _memory(self) -> TermMemory:
+        return TermMemory(self._text_size)
 
-    def _remembered_terms(self, words: list[str]) -> NDArray[np.float32]:
-        """Finding and whitening a word takes longer than tokenizing it, so it is done once."""
-        terms = list(map(self._memory.get, words))
-        if new := [at for at, term in enumerate(terms) if term is None]:
-            made = self._terms([words[at] for at in new], self._text_vocabulary)[0]
-            if len(self._memory) * made.shape[1] > _FLOATS_REMEMBERED:
-                self._memory.clear()
-            for at, term in zip(new, made, strict=True):
-                terms[at] = self._memory[words[at]] = term
-        return np.array(terms, np.float32)
+    @property
+    def _text_size(self) -> int:
+        return PROJECTED_SIZE if self.embedding.is_sparse else self.embedding.vectors.shape[1]
 
     def _of_set(self, texts: Sequence[str]) -> tuple[TokenizedTexts, Vocabulary, list[str]]:
         """A test set's tokens, where to look them up, and what to say of both."""

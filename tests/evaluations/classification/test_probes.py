@@ -26,8 +26,9 @@ def accuracy(outcome, task=TASK):
     return np.mean(outcome["predicted"] == task.labels[task.test])
 
 
-def probed(embedding, task=TASK):
-    return Classification.of_task(task).outcome(StaticEncoder(embedding, AT_SPACES, "exact"))
+def probed(embedding, task=TASK, **use):
+    encoder = StaticEncoder(embedding, AT_SPACES, "exact", **use)
+    return Classification.of_task(task).outcome(encoder)
 
 
 def score_baseline(name, task):
@@ -45,8 +46,8 @@ def test_the_probe_cannot_read_what_the_vectors_confuse():
     assert accuracy(probed(Embedding(WORDS, TELLING[[*range(31), 30]]))) < 0.65
 
 
-def test_unknown_words_are_left_out_and_counted():
-    outcome = probed(Embedding(["좋다"], np.ones((1, 3), np.float32)))
+def test_the_mean_leaves_unknown_words_out_and_counts_them():
+    outcome = probed(Embedding(["좋다"], np.ones((1, 3), np.float32)), pooling="mean")
     assert accuracy(outcome) == 1
     assert outcome.covered.sum() == 40
     assert outcome.figures["token_coverage"] == 40 / len(" ".join(TASK.texts[TASK.test]).split())

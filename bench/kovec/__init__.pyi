@@ -5,6 +5,7 @@ from .api.exporting import load_vectors as load_vectors
 from .api.folders import cache_usage as cache_usage
 from .api.folders import prune_cache as prune_cache
 from .api.folders import status as status
+from .api.for_mteb import for_mteb as for_mteb
 from .api.looking import analogy as analogy
 from .api.looking import neighbors as neighbors
 from .api.looking import word_map as word_map

@@ -123,8 +123,8 @@ def test_the_recipe_fills_the_time_and_keeps_within_it(cores, monkeypatch):
     monkeypatch.setattr(recipe, "_TOKENS_FOR_A_THREAD", 1)
     monkeypatch.setattr(recipe, "_timed", lambda model, _: recipe._Timing(1, 40 / model.threads))
     monkeypatch.setattr(recipe.time, "monotonic", lambda: 0)
-    short, long = (recipe.fit_to_time(corpus, end, cores, 1, False) for end in (200, 1e6))
-    assert 100 < short.seconds <= 200
+    short, long = (recipe.fit_to_time(corpus, end, cores, 1, False) for end in (170, 1e6))
+    assert 90 < short.seconds <= 170
     assert sum(member.get("threads", 1) for member in short.members) == max(cores, 3)
     assert long.seconds < 1e5
     assert long.members[0]["epochs"] > short.members[0]["epochs"]

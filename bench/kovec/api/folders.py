@@ -29,7 +29,11 @@ def status(out: str | Path) -> pd.DataFrame:
         elif cause := folder.failure(cell.run):
             state, detail = "failed", cause
         else:
-            state, detail = "waiting", ""
+            busy = [one for one in cell.family if folder.is_running(one.run)]
+            state = "running" if busy else "waiting"
+            detail = ", ".join(
+                f"{one.settings['model']} {folder.progress(one.run):.0%}" for one in busy
+            )
         rows.append({"run": cell.run, "cell": label, "state": state, "detail": detail})
     return pd.DataFrame(rows)
 
@@ -50,7 +54,7 @@ def prune_cache(kinds: Collection[str], keep: Sequence[str | Path] = ()) -> int:
     Returns the bytes freed.
     """
     cells = [cell for path in keep for cell in OutputFolder(Path(path)).manifest().cells]
-    kept = {key for cell in cells for key in (cell.vectors_key, cell.corpus)}
+    kept = {key for cell in cells for one in cell.family for key in (one.vectors_key, one.corpus)}
     entries = cache_entries()
     # A study that is training needs its corpus for the cells still to come.
     training = any(entry.shelf == "vectors" and _in_use(entry) for entry in entries)

@@ -84,12 +84,13 @@ def search(
         if budget.minutes:
             seconds = budget.minutes * 60 - _closing_seconds(spec, space.cell({}), sets, final)
         found.run(budget.trials, seconds, started)
-        _report(folder, folder.manifest(), lang)
+        ran = [one for one in folder.cells() if folder.record(one.run) or folder.failure(one.run)]
+        _report(folder, folder.manifest().model_copy(update={"cells": ran}), lang)
         winner, looks, comparison = found.winner, found.record.looks, None
         run = winner.runs[-1].cell.run
         if final:
             looks += [run] * (run not in looks)
-            folder.write_search(found.record)
+            found.save()
             comparison = _score_held_out(spec, space, winner.chosen, final, len(looks), lang)
     return SearchResult(
         best=winner.chosen,
@@ -211,5 +212,6 @@ def _trial_frame(found: "Search") -> pd.DataFrame:
         | {"share": found.shares[len(trial.runs) - 1], "run": trial.runs[-1].cell.run}
         | {"gain": trial.gains[-1] if len(trial.gains) == len(trial.runs) else None}
         for trial in found.trials
+        if trial.runs
     ]
     return pd.DataFrame(rows).convert_dtypes()

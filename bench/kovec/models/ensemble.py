@@ -84,13 +84,14 @@ class Ensemble(StaticModel):
         # The lead's words keep their order, which is that of their frequency.
         words = list(dict.fromkeys(w for one in [lead, *members] for w in one.embedding.words))
         starts = [0, *accumulate(member.size for member in members)]
-        if self.vector_size in (0, starts[-1]):
+        size = min(self.vector_size or starts[-1], starts[-1])
+        if size == starts[-1]:
             axes = None
         else:
             first_pass = _joined(members, words, workspace.part(0, 0.5).progress)
-            axes = np.ascontiguousarray(principal_axes(first_pass)[:, : self.vector_size])
+            axes = np.ascontiguousarray(principal_axes(first_pass)[:, :size])
             workspace = workspace.part(0.5, 1)
-        vectors = np.empty((len(words), self.vector_size or starts[-1]), np.float32)
+        vectors = np.empty((len(words), size), np.float32)
         for number, block in enumerate(_joined(members, words, workspace.progress)):
             vectors[number * _WORDS_AT_ONCE :][: len(block)] = (
                 block if axes is None else block @ axes

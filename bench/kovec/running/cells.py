@@ -167,7 +167,7 @@ class ModelCell(Cell):
         )
         return cls(
             record=record,
-            tokenizing=recipe.settings.for_texts(),
+            tokenizing=recipe.tokenizing().for_texts(),
             inputs=list(inputs),
             model=model,
             recipe=recipe,

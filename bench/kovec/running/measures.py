@@ -5,12 +5,13 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from kovec.corpus.tokenizers.tokenizer import forget_tokenizers
 from kovec.encoders.base import Encoder
 from kovec.encoders.cached import uncached
 from kovec.encoders.static import StaticEncoder
 from kovec.evaluations.base import Evaluation
 
-_SECONDS_STATIC, _SECONDS_OTHERWISE = 0.1, 2.0
+_SECONDS_STATIC, _SECONDS_OTHERWISE = 0.2, 2.0
 _FIRST_BATCH, _MOST_TEXTS = 16, 4100
 # Sparse vectors have a dimension for each word, and a batch of their texts must stay small.
 _MOST_NUMBERS = 10_000_000
@@ -38,6 +39,7 @@ def _texts_per_second(encoder: Encoder, texts: Sequence[str], dimensions: int) -
     drawn = random.Random(0).sample(range(len(texts)), min(len(texts), _MOST_TEXTS))
     if len(sample := list(dict.fromkeys(texts[number] for number in drawn))) < 2:
         return None
+    forget_tokenizers()
     encoder.encode([sample.pop()])  # It loads what it needs.
     # A transformer is slow, and reaches its pace only on batches of many texts.
     budget = _SECONDS_STATIC if isinstance(encoder, StaticEncoder) else _SECONDS_OTHERWISE

@@ -49,10 +49,16 @@ class Runner:
     def jobs(self, cells: Sequence[Cell]) -> list[Job]:
         return jobs_of(cells, self.sets, self.out, self.keep_vectors)
 
-    def run(self, cells: Sequence[Cell], on_start: Callable[[], None] = lambda: None) -> list[Run]:
+    def run(
+        self,
+        cells: Sequence[Cell],
+        on_start: Callable[[], None] = lambda: None,
+        on_cell: Callable[[], None] = lambda: None,
+    ) -> list[Run]:
         """Do what is not yet done, and give each cell's run. One that fails has a `failure`.
 
-        `on_start` is called once nothing stands in the way, before the first cell starts.
+        `on_start` is called once nothing stands in the way, before the first cell starts, and
+        `on_cell` each time that one is done.
         """
         jobs = with_inputs(self.jobs(cells))
         to_do = [job for job in jobs if not job.is_done()]
@@ -74,7 +80,12 @@ class Runner:
             timed = [job if job.cell.run in training else _only_scoring(job) for job in to_do]
             labels = describe([job.cell.record for job in jobs])
             apart = [job for job in timed if not job.cell.in_process]
-            failures = _run(apart, executor, labels, set(training), borrowed.give_back)
+
+            def on_done(job: Job) -> None:
+                borrowed.give_back(job)
+                on_cell()
+
+            failures = _run(apart, executor, labels, set(training), on_done)
         keys = {evaluation.name: evaluation.key for evaluation in self.sets}
         runs = [load_run(self.out, cell.record, keys) for cell in cells]
         return [replace(run, failure=failures.get(run.cell.run)) for run in runs]

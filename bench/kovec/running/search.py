@@ -1,5 +1,6 @@
 """A search in rounds. Optuna proposes and prunes the trials, and a Runner runs each round."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -30,6 +31,10 @@ _FEWEST_IN_A_ROUND = 4
 # So many proposals in a row that repeat a trial, or cannot run, show that the ranges are used up.
 _MOST_REPEATS, _REPEATS_BEFORE_RANDOM = 200, 3
 _MOST_TOO_SLOW = 5
+
+
+class _OutOfTime(Exception):
+    pass
 
 
 @dataclass
@@ -74,23 +79,28 @@ class Search:
 
     def run(self, trials: int | None, seconds: float | None, started: float) -> None:
         """Within a budget of trials, of seconds, or both. `started` is by time.monotonic."""
-        record, origin = self.record, started - self.record.seconds
-        if seconds is not None and not record.rounds:
-            alone = self.runner.seconds([self._cell(self.trials[0], len(self.shares) - 1)])
-            if alone > seconds:
-                notice(f"The budget is too small: the start alone may take {duration(alone)}.")
+        record, self._origin = self.record, started - self.record.seconds
+        self._budget = math.inf if seconds is None else seconds
+        alone = self.runner.seconds([self._cell(self.trials[0], len(self.shares) - 1)])
+        if alone > self._budget and not record.rounds:
+            notice(f"The budget is too small: the start alone may take {duration(alone)}.")
         for numbers in record.rounds:
             self._play(numbers)
+        self._restore_trials(len(record.trials))
         while True:
-            record.seconds = time.monotonic() - origin
-            numbers = self._plan(trials, None if seconds is None else seconds - record.seconds)
+            self.save()
+            numbers = self._plan(trials, self._budget - record.seconds)
             record.rounds += [numbers] * bool(numbers)
-            self.runner.out.write_search(record)
+            self.save()
             if not numbers:
                 return
             spent = f"{duration(record.seconds)} spent"
             notice(f"Round {len(record.rounds)}: {counted(len(record.trials), 'trial')}, {spent}")
             self._play(numbers)
+
+    def save(self) -> None:
+        self.record.seconds = time.monotonic() - self._origin
+        self.runner.out.write_search(self.record)
 
     @property
     def winner(self) -> Trial:
@@ -98,24 +108,24 @@ class Search:
         finished = [trial for trial in self.trials if trial.state == "finished"]
         return max(finished, key=lambda trial: trial.gains[-1])
 
-    def _plan(self, most: int | None, seconds: float | None) -> list[int]:
+    def _plan(self, most: int | None, seconds: float) -> list[int]:
         """The next round: the trials that go on to a larger share, and then new ones."""
         start, *others = self.trials
         taken = [start] if start.state == "waiting" else []
         waiting = [trial for trial in others if trial.state == "waiting"]
-        for trial in sorted(waiting, key=lambda trial: (-len(trial.gains), -trial.gains[-1])):
+        for trial in sorted(waiting, key=lambda t: (len(t.gains), t.gains[-1:]), reverse=True):
             taken += [trial] * self._fits([*taken, trial], seconds)
         room = max(_FEWEST_IN_A_ROUND, 3 * self.runner.cores // self._cell(start, 0).threads)
         room = room if most is None else min(room, most - len(others))
         proposals, too_slow = self._proposals(), 0
-        while room > 0 and too_slow < _MOST_TOO_SLOW and (trial := next(proposals, None)):
-            if self._fits([*taken, trial], seconds):
-                taken.append(trial)
-                self.trials.append(trial)
-                self.record.trials.append(trial.chosen)
+        while room > 0 and too_slow < _MOST_TOO_SLOW and (new := next(proposals, None)):
+            if self._fits([*taken, new], seconds):
+                taken.append(new)
+                self.trials.append(new)
+                self.record.trials.append(new.chosen)
                 room -= 1
             else:
-                self._end(trial, "failed")
+                self._end(new, "failed")
                 too_slow += 1
         return [trial.number for trial in taken]
 
@@ -151,9 +161,9 @@ class Search:
             return value
         return min(max(float(f"{value:.3g}"), span.low), span.high)
 
-    def _fits(self, trials: list[Trial], seconds: float | None) -> bool:
+    def _fits(self, trials: list[Trial], seconds: float) -> bool:
         """Whether there is time for these, and then to take the last to the whole corpus."""
-        if seconds is None:
+        if seconds == math.inf:
             return True
         start, last = self.trials[0], trials[-1]
         rounds = [[self._cell(trial, len(trial.gains)) for trial in trials]]
@@ -162,20 +172,33 @@ class Search:
             rounds.append([self._cell(trial, len(trial.gains) + step) for trial in going_on])
         return self._slowness * sum(map(self.runner.seconds, rounds)) <= seconds
 
-    def _play(self, numbers: list[int]) -> None:
-        for chosen in self.record.trials[len(self.trials) - 1 : max(numbers)]:
+    def _restore_trials(self, last: int) -> None:
+        for chosen in self.record.trials[len(self.trials) - 1 : last]:
             self._study.enqueue_trial(chosen)
-            self.trials.append(
-                Trial(len(self.trials), chosen, self._study.ask(self._distributions))
-            )
-        trials = [
-            self.trials[number] for number in numbers if self.trials[number].state == "waiting"
-        ]
+            asked = self._study.ask(self._distributions)
+            self.trials.append(Trial(len(self.trials), chosen, asked))
+
+    def _play(self, numbers: list[int]) -> None:
+        """If the time runs out on the way, the round keeps only the trials that are done."""
+        self._restore_trials(max(numbers, default=0))
+        trials = [self.trials[n] for n in numbers if self.trials[n].state == "waiting"]
         if not trials:
             return
         cells = [self._cell(trial, len(trial.gains)) for trial in trials]
+        by_run = {job.cell.run: job for job in self.runner.jobs(cells)}
+        jobs = {trial.number: by_run[cell.run] for trial, cell in zip(trials, cells, strict=True)}
+
+        def on_cell() -> None:
+            self.save()
+            if self.record.seconds > self._budget and (0 not in jobs or jobs[0].is_done()):
+                raise _OutOfTime
+
         started, expected = time.monotonic(), self.runner.seconds(cells)
-        runs = self.runner.run(cells, on_start=lambda: self.on_cells(cells))
+        try:
+            runs = self.runner.run(cells, lambda: self.on_cells(cells), on_cell)
+        except _OutOfTime:
+            numbers[:] = [number for number, job in jobs.items() if job.is_done()]
+            return self._play(numbers)
         if expected and self.runner.scheduler:  # Its workers' pace is not known here.
             self._slowness = (time.monotonic() - started) / expected
         for trial, run in zip(trials, runs, strict=True):

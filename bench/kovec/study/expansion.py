@@ -118,7 +118,8 @@ class CellMaker:
         self, point: Point, recipe: CorpusRecipe, corpus: CorpusStatistics, label: str = ""
     ) -> ModelCell:
         """With the cells of its inputs."""
-        inputs, followed = [], {}
+        inputs: list[InputCell] = []
+        followed: dict[str, Any] = {}
         for setting, named in inputs_of(point):
             with naming(f"{setting}: {named.label}"):
                 if not isinstance(named.source, dict):
@@ -162,7 +163,8 @@ def corpus_points(study: Study, base: Path) -> list[tuple[list[str], CorpusSetti
     for values in _combinations(study.corpus.axes()) if study.corpus else []:
         entries = values.pop("sources")
         for name in CORPUS_PATHS & values.keys():
-            values[name] = (base / Path(values[name]).expanduser()).absolute()
+            path = base / Path(values[name]).expanduser()
+            values[name] = None if values[name] == "none" else path.absolute()
         points.append((entries, CorpusSettings(**values)))
     return points
 

@@ -201,7 +201,7 @@ def _rough_preview(study: Study, base: Path, sets: list[Evaluation], notes: list
     all_tokens = 0.0
     for entries, settings in corpus_points(study, base):
         with naming("corpus.sources"):
-            tokens = sum(
+            tokens = settings.share * sum(
                 catalogue()[entry.partition("@")[0]]["tokens"]
                 if needs_download(entry)
                 else likely_work(find_files(entry, base), settings).tokens

@@ -32,7 +32,7 @@ unit = "sentence"                       # or paragraph: what a window may not cr
 # hangul_only = true                    # false keeps digits, foreign words and punctuation
 # keep_latin = false                    # true keeps words such as CCTV and 5G
 # phrases = false                       # true joins words that often stand together
-#   user_words = "words.txt"            # words that are to come out whole
+# user_words = "none"                   # or a file of words to keep whole
 # drop_duplicates = false               # true drops paragraphs that repeat exactly
 # share = 1.0                           # a smaller number trains on that part of the text
 

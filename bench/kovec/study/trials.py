@@ -31,8 +31,9 @@ class Trials:
     """A trial is the study's one starting setting, with some values chosen from the ranges."""
 
     def __init__(self, study: Study, base: Path, sets: list[Evaluation], out: OutputFolder) -> None:
-        assert study.search
-        self._study, self._search = study, study.search
+        if not (study.search and study.corpus and study.grid):
+            raise KovecError("a search needs a [corpus], and a [[grid]] with its starting setting")
+        self._study, self._search, self._corpus = study, study.search, study.corpus
         self.maker = CellMaker(study, base, sets, out)
         self._recipes: dict[str, CorpusRecipe] = {}
         one_seed = study.model_copy(update={"seeds": study.seeds[:1]})
@@ -74,7 +75,8 @@ class Trials:
 
     def _changed(self, chosen: Chosen, seed: int | None = None) -> Study:
         study = self._study
-        grid, corpus = study.grid[0].axes(), study.corpus.axes()
+        grid: dict[str, Any] = study.grid[0].axes()
+        corpus: dict[str, Any] = self._corpus.axes()
         grid["model"] = [chosen.get("model", grid["model"][0])]
         for name, value in chosen.items():
             if name in CorpusBlock.model_fields:
@@ -110,7 +112,7 @@ class Trials:
                 corpus_points(study, self.maker.base)
                 if "." in name:
                     training_points(study)
-                if "." in name or name in study.grid[0].axes() | study.corpus.axes():
+                if "." in name or name in [*CorpusBlock.model_fields, *study.grid[0].axes()]:
                     return ""
             except KovecError as error:
                 problem = str(error).removeprefix(f"{name}: ")
@@ -142,8 +144,8 @@ def search_sets(study: Study, base: Path) -> tuple[list[Evaluation], list[Evalua
     assert study.search
     listed, entries = listed_sets(), study.evalsets
     if "evalsets" not in study.model_fields_set:
-        names = (f"{one.path}-dev" if f"{one.path}-dev" in listed else one.path for one in entries)
-        entries = [SetEntry(path=name) for name in names]
+        halves = (f"{one.path}-dev" if f"{one.path}-dev" in listed else one.path for one in entries)
+        entries = [SetEntry(path=name) for name in halves]
     names = [without_mode(entry.path)[0] for entry in entries]
     for name in filter(listed.__contains__, names):
         half = f"{name.removesuffix('-test')}-dev"

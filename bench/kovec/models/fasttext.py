@@ -52,7 +52,7 @@ class FastText(NegativeSampling):
         )
         if self.engine == "gensim":
             seconds = self.training_seconds(corpus) * _SLOWER[self.ngram_unit]
-            return Cost(seconds, 3 * words + reached + table, words + reached)
+            return Cost(seconds, (2 + self.outputs) * words + reached + table, words + reached)
         seconds = self.training_seconds(corpus, _COMPOSING[self.ngram_unit])
         # Its weights are a little over three rows for each word, and two checkpoints may stand.
         return Cost(seconds, 4 * words + reached, words + reached, 7 * words)

@@ -19,6 +19,7 @@ Settings = dict[str, Setting]
 
 # A name with more settings than this leaves out those that most of its model's rows share.
 _MOST_NAMED = 3
+_OF_CORPORA = ("sources", *(setting.name for setting in fields(CorpusSettings)))
 
 
 class TimingSetup(NamedTuple):
@@ -140,16 +141,15 @@ def matched_pairs(firsts: list[Variant], seconds: list[Variant], setting: str) -
 
 def full_settings(cells: list[CellRecord]) -> list[Settings]:
     """Each cell's settings. Where equal ones hide a difference, `corpus` or `version` is added."""
-    of_corpora = ["sources", *(setting.name for setting in fields(CorpusSettings))]
     recorded: dict[Setting, set[str]] = defaultdict(set)
     for cell in filter(lambda cell: cell.corpus, cells):
         recorded[cell.settings["model"]] |= cell.settings.keys()
-    of_any = {name for names in recorded.values() for name in names if name in of_corpora}
+    of_any = {name for names in recorded.values() for name in names if name in _OF_CORPORA}
     settings = [_with_defaults(cell, recorded[cell.settings["model"]] | of_any) for cell in cells]
     corpora = defaultdict(set)
     for cell, own in zip(cells, settings, strict=True):
         if cell.corpus:
-            corpora[tuple(map(own.get, of_corpora))].add(cell.corpus)
+            corpora[tuple(map(own.get, _OF_CORPORA))].add(cell.corpus)
     if any(len(keys) > 1 for keys in corpora.values()):
         for cell, own in zip(cells, settings, strict=True):
             own |= {"corpus": cell.corpus[:8]} if cell.corpus else {}
@@ -288,11 +288,13 @@ def name_variants(variants: list[Variant], axes: list[str], names: dict[str, str
         # A level that was chosen for all of one model's rows still sets them apart from the rest.
         fixed = [a for a in axes if a not in within and _is_chosen(alike[0], a, trained)]
         telling = [a for a in dict.fromkeys([*axes, *within]) if a in within or a in fixed]
-        usual = _usual_levels(alike, within) if len(within) > _MOST_NAMED else {}
+        # A row that was trained on other text always says so.
+        of_training = [axis for axis in within if axis not in _OF_CORPORA]
+        usual = _usual_levels(alike, of_training) if len(within) > _MOST_NAMED else {}
         usual |= {a: everywhere[a] for a in fixed if everywhere.get(a) == alike[0].settings[a]}
         for variant in alike:
             left = {axis: variant.settings[axis] for axis in telling if axis in variant.settings}
-            variant.titles, covered = [], set()
+            covered: set[str] = set()
             for wanted, name in selectors:
                 if has_levels(variant.settings, wanted) and covered.isdisjoint(wanted):
                     alone = sum(has_levels(other.settings, wanted) for other in variants) == 1

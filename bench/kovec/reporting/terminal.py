@@ -1,6 +1,7 @@
 """A study's summary, and a comparison, in the terminal."""
 
 import shlex
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -33,6 +34,7 @@ SHOWN_UNFINISHED = 10
 ID_LENGTH = 8
 # A setting's name wraps, but is left at least this many columns.
 _NARROWEST_NAME = 24
+_LONGEST_ITEM = 60
 # Each standing's mark, and what the key says of it.
 MARKS = {
     "best": ("*", "best"),
@@ -316,7 +318,8 @@ def _print_flips(flipped: pd.DataFrame, console: Console, limit: int) -> None:
         turn = rows.groupby("section").cumcount().sort_values(kind="stable").index
         for row in rows.loc[turn[:limit]].itertuples():
             section = f"({row.section})" if row.section else ""
-            _line(console, " ".join(filter(None, [f"  #{row.item}", row.words, section])), "dim")
+            words = textwrap.shorten(str(row.words), _LONGEST_ITEM, placeholder=" …")
+            _line(console, " ".join(filter(None, [f"  #{row.item}", words, section])), "dim")
 
 
 def _table(labels: list[str], figures: list[str]) -> Table:

@@ -41,7 +41,7 @@ def as_truetype(figure: Figure) -> Iterator[None]:
                 text.get_fontproperties().set_file(Path(folder, "font.ttf"))
             yield
         finally:
-            for text in figure.findobj(lambda one: isinstance(one, Text)) if texts else []:
+            for text in figure.findobj(Text) if texts else []:
                 text.get_fontproperties().set_file(pylopdf_fonts_ko.sans_path())
 
 

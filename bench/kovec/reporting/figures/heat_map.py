@@ -66,7 +66,7 @@ def heat_map_figure(summary: Summary, across: str, down: str, say: Wording) -> F
             axis.set_label_text(say.term(name))
     if heading:
         figure.suptitle(heading, x=0.01, ha="left", fontsize=7)
-    style.add_lines(figure, [], [say("heat_marks")])
+    style.add_lines(figure, [], [say("heat_marks")] * (len(levels[0]) <= MOST_LABELLED))
     return style.finish(figure)
 
 

@@ -108,8 +108,15 @@ def house_style() -> Iterator[None]:
         yield
 
 
+class _NotebookFigure(Figure):
+    """Jupyter draws a plain one only once pyplot has been imported."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return render(self, "png"), {"width": round(110 * self.get_figwidth())}
+
+
 def new_figure(width: float, height: float) -> Figure:
-    return Figure(figsize=(width, height), layout="constrained")
+    return _NotebookFigure(figsize=(width, height), layout="constrained")
 
 
 def two_across(panels: int, margin: float, row_height: float) -> tuple[Figure, list[Axes]]:

@@ -95,3 +95,11 @@ def test_training_stops_early_and_keeps_its_best_state(monkeypatch):
 def test_empty_and_very_long_texts_are_classified():
     texts = [*TASK.texts[:-2], "", "좋다 " * 5000]
     assert len(predictions("cnn", texts=encode(texts))) == 80
+
+
+def test_vectors_in_context_are_read_in_place_of_the_words_own():
+    """Here every word has the same vector, and a token's row has its text's label."""
+    rows = np.eye(2, dtype=np.float16)[np.repeat(TASK.labels, np.diff(TEXTS.offsets))]
+    alike = np.ones_like(VECTORS)
+    predicted = training.train_and_predict("dan", alike, TASK, TEXTS, 1, lambda share: None, rows)
+    assert accuracy(predicted) == 1

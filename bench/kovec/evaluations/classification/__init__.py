@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic import Field, InstanceOf
 
 from kovec.corpus.settings import CorpusSettings
-from kovec.encoders.base import Encoder
+from kovec.encoders.base import Encoder, Unsupported
 from kovec.encoders.static import PROJECTED_SIZE
 from kovec.encoders.tokenized import TokenizedTexts, TokenVectors
 from kovec.errors import KovecError
@@ -55,6 +55,7 @@ class Classification(Evaluation):
     version = 3
     item_noun = "labelled test texts"
     of_words = False
+    lists_items = False
     shown_beside = ("macro_f1", "token_coverage")
     lowest_baseline = "majority"
     options = ("test", "text_column", "label_column")
@@ -178,7 +179,19 @@ class Classification(Evaluation):
     def _by_network(self, tokens: TokenVectors, scoring: Scoring) -> Outcome:
         from kovec.evaluations.classification.training import train_and_predict
 
-        predicted = train_and_predict(self.probe, tokens.vectors, self.task, tokens.texts, *scoring)
+        if tokens.in_context is not None and self.probe.endswith("-tuned"):
+            raise Unsupported(
+                "this tunes a vector for each word, and the model's follow the context"
+            )
+        predicted = train_and_predict(
+            self.probe,
+            tokens.vectors,
+            self.task,
+            tokens.texts,
+            scoring.seed,
+            scoring.progress,
+            tokens.in_context,
+        )
         return self._outcome(predicted, tokens)
 
     def _outcome(self, predicted: NDArray[np.int16], tokens: TokenVectors) -> Outcome:

@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from kovec.devices import best_device
 from kovec.encoders.tokenized import TokenizedTexts
 from kovec.evaluations.classification.splits import Task
 
@@ -24,7 +25,7 @@ SCALE = 0.2
 HIDDEN, DROPOUT = 128, 0.3
 _WIDTHS, _FILTERS = (2, 3, 4), 64
 # The first rows of a network's table of words.
-PADDING, _UNKNOWN = 0, 1
+PADDING, _UNKNOWN, _FIRST_WORD = 0, 1, 2
 
 
 class Averaging(nn.Module):
@@ -79,13 +80,31 @@ _ENCODERS: dict[str, Callable[[int], Averaging | Recurrent | Convolutional]] = {
 }
 
 
+class InContext(nn.Module):
+    """In place of a table of words: a fixed row for each token of each text."""
+
+    rows: Tensor
+
+    def __init__(self, rows: NDArray[np.float16]) -> None:
+        super().__init__()
+        # They can take gigabytes, so they stay in 16 bits and are never copied with the weights.
+        self.register_buffer("rows", torch.from_numpy(rows), persistent=False)
+        sample = rows[:: 1 + len(rows) // 10_000].astype(float)
+        squares = np.mean(sample**2, axis=1)
+        self._scale = SCALE / np.sqrt(squares[squares > 0].mean()) if squares.any() else 1.0
+
+    def forward(self, ids: Tensor) -> Tensor:
+        rows = self.rows[(ids - _FIRST_WORD).clamp(min=0)].float()
+        return rows * self._scale * (ids >= _FIRST_WORD).unsqueeze(2)
+
+
 class Classifier(nn.Module):
     """A network makes one vector of a text, and a linear layer makes classes of that."""
 
     def __init__(self, probe: str, vectors: Tensor, classes: int) -> None:
         super().__init__()
         network, _, tuned = probe.partition("-")
-        self.words = nn.Embedding.from_pretrained(vectors, freeze=not tuned, padding_idx=PADDING)
+        self.words: nn.Module = nn.Embedding.from_pretrained(vectors, not tuned, PADDING)
         self.encoder = _ENCODERS[network](vectors.shape[1])
         self.output = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(self.encoder.width, classes))
 
@@ -105,16 +124,27 @@ def train_and_predict(
     texts: TokenizedTexts,
     seed: int,
     progress: Callable[[float], None],
+    in_context: NDArray[np.float16] | None = None,
 ) -> NDArray[np.int16]:
-    """`vectors` has a row for each of the task's words: zeros where the word is unknown."""
+    """`vectors` has a row for each of the task's words: zeros where the word is unknown.
+
+    `in_context` has one for each token of its texts, and is then read in their place.
+    """
     generator = np.random.default_rng(seed)
-    device = _device()
-    table, rows = _word_table(vectors, texts.tokens(task.train), generator)
-    batches = Batches(rows[texts.ids], texts.offsets, device)
+    device = best_device()
+    if in_context is None:
+        table, rows = _word_table(vectors, texts.tokens(task.train), generator)
+        batches = Batches(rows[texts.ids], texts.offsets, device)
+    else:
+        table = np.zeros((_FIRST_WORD, in_context.shape[1]), np.float32)
+        batches = Batches(_FIRST_WORD + np.arange(len(in_context)), texts.offsets, device)
     labels = torch.as_tensor(task.labels, dtype=torch.long, device=device)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        model = Classifier(probe, torch.from_numpy(table), len(task.classes)).to(device)
+        model = Classifier(probe, torch.from_numpy(table), len(task.classes))
+        if in_context is not None:
+            model.words = InContext(in_context)
+        model.to(device)
         learned = [parameter for parameter in model.parameters() if parameter.requires_grad]
         optimizer = torch.optim.Adam(learned, LEARNING_RATE, fused=True)
         steps = int(np.clip(task.train.stop // BATCH, *STEPS_BETWEEN_CHECKS))
@@ -140,11 +170,7 @@ def train_and_predict(
 
 def torch_version() -> str:
     """With the kind of device, since each draws other random numbers from one seed."""
-    return f"{torch.__version__} on {_device().type}"
-
-
-def _device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    return f"{torch.__version__} on {best_device().type}"
 
 
 class Batches:

@@ -67,9 +67,11 @@ def _text_rows(path: Path) -> Iterator[Row]:
             'Excel\'s "Unicode text" is UTF-16: save it as UTF-8'
         )
     for number, line in enumerate(text.split("\n"), 1):
-        delimiter = next((mark for mark in "\t;|" if mark in line), ",")
+        delimiter = max("\t;|,", key=line.count)
         bare = line.partition(" #")[0][:1000].strip(" ")
-        if not re.fullmatch("sep=.", bare):  # Excel's note of its delimiter.
+        if bare.count('"') % 2 and not bare.startswith("#"):
+            raise KovecError(f"user_words: {path}, line {number}: its quotes do not match")
+        if not re.fullmatch("sep=.|```.*", bare):  # Excel's note of its delimiter, or a fence.
             yield Row(number, next(csv.reader([bare], delimiter=delimiter, skipinitialspace=True)))
 
 
@@ -78,22 +80,24 @@ def _under_header(rows: list[Row]) -> list[Row]:
     for at, row in enumerate(rows[:HEADER_WITHIN]):
         words = named_columns(row.cells, None, _WORD_NAMES)
         # Further down a plain list, 단어 is one of its words.
-        is_header = not at or (len(row.cells) > 1 and not any(map(_TAG.fullmatch, row.cells)))
-        if words and is_header and not any(map(_TAG.fullmatch, row.cells)):
+        if words and (not at or len(row.cells) > 1) and not any(map(_TAG.fullmatch, row.cells)):
             below, tags = rows[at + 1 :], named_columns(row.cells, None, _TAG_NAMES)
             if tags == [_MECAB_TAG] and words == [0] and len(row.cells) > _MECAB_PARTS:
                 return below
             return [Row(one.line, [*map(one.cell, words[:1] + tags[:1])]) for one in below]
-    return rows
+    empty = min((row.cells.index(row.filled[0]) for row in rows), default=0)
+    return [Row(line, cells[empty:]) for line, cells in rows]
 
 
 def _user_word(cells: list[str]) -> UserWord:
     row, parts = Row(0, cells), ""
     form, tag = cells[0], row.cell(1)
     # MeCab's context ids and cost are left aside: kovec finds those that keep the word whole.
-    if len(cells) > _MECAB_TAG and all(not cell or is_number(cell) for cell in cells[1:_MECAB_TAG]):
+    if len(cells) > _MECAB_TAG and not _TAG.fullmatch(tag):
         tag = cells[_MECAB_TAG]
         parts = row.cell(_MECAB_PARTS) if row.cell(_MECAB_TYPE) == "Inflect" else ""
+    elif _TAG.fullmatch(form) and tag and not (_TAG.fullmatch(tag) or is_number(tag)):
+        form, tag = tag, form
     elif is_number(tag):  # A count, or a score.
         tag = ""
     elif not tag and (tagged := _TAGGED.fullmatch(form)):

@@ -5,7 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from functools import cached_property, partial
 from itertools import count, islice
 from pathlib import Path
@@ -70,12 +70,10 @@ class CorpusRecipe:
     @property
     def recorded_settings(self) -> dict[str, bool | int | float | str]:
         own_dictionary = self.analyser["dictionary"] if self.settings.dictionary else "default"
-        lexicon = self.settings.lexicon
-        listed = f"{counted(len(lexicon.user_words), 'word')} {make_key(lexicon.words)[:8]}"
-        names = (one.name for one in fields(CorpusSettings) if one.name not in self._ignored)
-        return {name: getattr(self.settings, name) for name in names} | {
+        values, path = self.settings.values(), self.settings.user_words
+        return {name: values[name] for name in values if name not in self._ignored} | {
             "dictionary": own_dictionary,
-            "user_words": listed if lexicon.words else "none",
+            "user_words": path.name if path else "none",
         }
 
     def tokenizing(self) -> CorpusSettings:

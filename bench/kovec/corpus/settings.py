@@ -69,10 +69,13 @@ class CorpusSettings:
     def given_field(self) -> str | None:
         return None if self.text_field == "auto" else self.text_field
 
+    def values(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "lexicon"}
+
     def changed(self) -> dict[str, Any]:
         """The settings that differ from their defaults. A key holds no others."""
-        usual = {field.name: field.default for field in fields(CorpusSettings)}
-        return {name: value for name in usual if (value := getattr(self, name)) != usual[name]}
+        defaults = {field.name: field.default for field in fields(self)}
+        return {name: value for name, value in self.values().items() if value != defaults[name]}
 
     def knowing(self, **parts: str | None) -> "CorpusSettings":
         """These settings, with parts of a `Lexicon`. `replace` and `for_texts` keep it."""

@@ -278,7 +278,7 @@ def _with_words(
         if name not in stored:
             raise KovecError(f"no scores on {name} are stored: choose from {', '.join(stored)}")
         evaluation, notes = stored[name], []
-        loaded = _at_hand(source) if evaluation.of_words and not evaluation.words else None
+        loaded = _at_hand(source) if evaluation.lists_items and not evaluation.words else None
         if loaded and loaded.key == evaluation.key:
             evaluation = evaluation.model_copy(update={"words": loaded.words})
         elif loaded:

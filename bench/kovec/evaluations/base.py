@@ -76,10 +76,14 @@ class Evaluation(BaseModel):
     item_noun: ClassVar[str] = "items"
     # Whether its items are made of words. A report asks how well such sets predict the others.
     of_words: ClassVar[bool] = True
+    # Whether it has `words` once it is read.
+    lists_items: ClassVar[bool] = True
     # The metrics and figures that a ranking shows beside the headline, in place of the coverage.
     shown_beside: ClassVar[tuple[str, ...]] = ()
     # A baseline that is so far below the rest that a figure only names its score.
     lowest_baseline: ClassVar[str] = ""
+    # Where items are not just right or wrong: the difference in `merits` that counts as a flip.
+    least_flip: ClassVar[float] = 0
     # The metric that `cut_to` keeps, if any.
     metric_when_cut: ClassVar[str] = ""
     # The keys that an entry of `evalsets` may give it, and what may follow a colon in its name.
@@ -127,7 +131,10 @@ class Evaluation(BaseModel):
         try:
             return self.score(encoder, scoring)
         except Unsupported as reason:
-            return replace(Outcome.of(np.zeros(self.items, bool)), blank=str(reason))
+            return self.blank(str(reason))
+
+    def blank(self, reason: str) -> Outcome:
+        return replace(Outcome.of(np.zeros(self.items, bool)), blank=reason)
 
     # What running a study asks.
 
@@ -250,7 +257,9 @@ class Evaluation(BaseModel):
     def flips(self, first: list[Outcome], second: list[Outcome]) -> tuple[Floats, Floats, Floats]:
         """A figure for each item on either side, and the first's gain where the item flipped."""
         ours, theirs = (np.mean(list(map(self.merits, side)), axis=0) for side in (first, second))
-        return ours, theirs, np.where((ours - 0.5) * (theirs - 0.5) < 0, ours - theirs, 0)
+        gains, crossed = ours - theirs, (ours - 0.5) * (theirs - 0.5) < 0
+        flipped = np.abs(gains) >= self.least_flip if self.least_flip else crossed
+        return ours, theirs, np.where(flipped, gains, 0)
 
     def errors(self, outcome: Outcome) -> list[Record]:
         """Typical errors, the worst first."""

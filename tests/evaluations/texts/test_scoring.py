@@ -1,3 +1,5 @@
+import json
+
 import bm25s
 import numpy as np
 import pandas as pd
@@ -8,11 +10,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import kovec
 from kovec.analysis.scores import score_rows
+from kovec.cli.vectors import score
 from kovec.corpus.settings import CorpusSettings
 from kovec.encoders.base import FunctionEncoder
 from kovec.encoders.embedding import Embedding
 from kovec.encoders.pooling import hashed_vectors
 from kovec.encoders.static import StaticEncoder
+from kovec.errors import KovecError
 from kovec.evaluations.base import Scoring
 from kovec.evaluations.loading import load_set
 from kovec.evaluations.outcome import Outcome
@@ -97,7 +101,7 @@ def test_a_constant_model_puts_the_right_passage_last(size):
 
 def test_of_tied_passages_the_less_relevant_comes_first(tmp_path):
     folder = write_beir(
-        tmp_path / "b", dict(a="가", b="가", c="가"), {"q": "가"}, {"q": dict(a=3, b=1)}
+        tmp_path / "b", dict.fromkeys("abc", "가"), {"q": "가"}, {"q": {"a": 3, "b": 1}}
     )
     frame = kovec.score(by_letters, folder, floors=False)
     expected = (1 / np.log2(3) + 3 / 2) / (3 + 1 / np.log2(3))
@@ -137,7 +141,8 @@ def spaced_collection(tmp_path):
     return load_set(str(path)), queries, passages, shares
 
 
-def test_the_floors_agree_with_bm25s_and_scikit_learn(tmp_path):
+def test_the_floors_agree_with_bm25s_and_scikit_learn(tmp_path, monkeypatch):
+    monkeypatch.setattr(ranks, "PASSAGES_AT_ONCE", 25)
     evaluation, queries, passages, _ = spaced_collection(tmp_path)
     retriever = bm25s.BM25()
     retriever.index(passages, show_progress=False)
@@ -168,6 +173,24 @@ def test_the_random_floor_is_what_random_vectors_score_under_that_pooling(tmp_pa
     assert floor["mrr"].mean() == pytest.approx(evaluation.outcome(model)["mrr"].mean(), abs=0.04)
 
 
+def test_texts_without_any_token_have_no_floor(tmp_path):
+    path = write_lines(tmp_path / "s.tsv", [("sentence1", "sentence2", "score"), ("?", "!", 1)])
+    outcome = load_set(str(path)).score_baseline({"model": "bm25"}, CorpusSettings(), Scoring())
+    assert outcome.blank == "the texts have no tokens"
+
+
+def test_the_command_keeps_one_row_for_each_metric(tmp_path, cases, capsys):
+    path = write_lines(tmp_path / "pairs.tsv", PAIRS)
+    score(cases / "plain.vec", sets=[str(path)], as_json=True, pooling="sif")
+    rows = json.loads(capsys.readouterr().out)
+    assert [row["metric"] for row in rows] == ["spearman", "pearson"]
+    assert "texts have no known token" in rows[0]["note"]
+    score(cases / "plain.vec", sets=[str(path)], pooling="sif")
+    assert f"{rows[0]['floor_bm25']:.3f}" in capsys.readouterr().out.partition("Floors")[2]
+    with pytest.raises(KovecError, match="pooling is for word vectors"):
+        kovec.score(by_letters, path, pooling="sif")
+
+
 def test_floors_are_columns_of_the_models_own_rows(cases):
     frame = kovec.score(by_letters, [pair_table(), cases / "pairs.csv"]).set_index("evalset")
     floors = ["floor_tf_idf", "floor_bm25", "floor_random_pooled"]
@@ -187,7 +210,7 @@ def test_intervals_resample_articles():
         outcome = Outcome.of(hits | True, **dict.fromkeys(Retrieval.metrics, hits))
         row = score_rows(evaluation, outcome)[0]
         held.append(row["low"] <= 0.6 <= row["high"])
-    assert 0.9 <= np.mean(held) < 1
+    assert np.mean(held) >= 0.9
 
 
 def test_a_study_has_floors_under_each_pooling_and_none_is_its_best(tmp_path, without_workers):

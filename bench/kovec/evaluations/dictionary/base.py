@@ -27,9 +27,6 @@ from kovec.evaluations.source import SetSource
 from kovec.progress import notice
 from kovec.stats.bootstrap import Floats, Mask
 
-# A question has flipped if its scores on the two sides differ by this much.
-FLIP = 0.3
-
 
 class Question(NamedTuple):
     # The first is the headword that it is about.
@@ -49,6 +46,7 @@ class DictionaryEvaluation(WordEvaluation):
     kind: ClassVar[str]
     least_candidates: ClassVar[int] = 3
     own_baselines = ("spelling",)
+    least_flip = 0.3
     turn = 5
 
     # As `section_of`, for each further group of sections.
@@ -124,10 +122,6 @@ class DictionaryEvaluation(WordEvaluation):
 
     def compared_metrics(self, uneven: bool) -> list[str]:
         return [name for name in self.metric_names if uneven or not self.metrics[name].covered_only]
-
-    def flips(self, first: list[Outcome], second: list[Outcome]) -> tuple[Floats, Floats, Floats]:
-        ours, theirs, _ = super().flips(first, second)
-        return ours, theirs, np.where(np.abs(ours - theirs) >= FLIP, ours - theirs, 0)
 
     def errors(self, outcome: Outcome) -> list[Record]:
         scores, answers = outcome["score"], outcome.values.get("wrong_answers")

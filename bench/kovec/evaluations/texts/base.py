@@ -55,6 +55,8 @@ class TextEvaluation(Evaluation):
         self, settings: Mapping[str, Any], tokenizing: CorpusSettings, scoring: Scoring
     ) -> Outcome:
         tokens = TokenizedTexts.cached(self.texts, tokenizing)
+        if not len(tokens.tokens(self.searched)):
+            return self.blank("the texts have no tokens")
         matcher = floors.matcher(settings, tokens, self.searched, scoring.word_shares)
         return self.matched(matcher, scoring)
 

@@ -30,7 +30,7 @@ def is_beir(source: SetSource) -> bool:
 
 
 def read_beir(source: SetSource) -> Collection:
-    given = source.path.absolute() if source.path.parent == Path() else source.path
+    given = source.path if source.is_folder else source.path.absolute()
     folder = given if source.is_folder else given.parents[given.parent.name == "qrels"]
     corpus, asked = (_one_file(folder, f"{name}.jsonl*") for name in ("corpus", "queries"))
     qrels = (
@@ -76,6 +76,8 @@ def _qrels_rows(source: SetSource) -> list[Row]:
     rows = [row if row.cells[1:] else Row(row.line, row.cell(0).split()) for row in rows]
     if not rows:
         raise KovecError(f"{source.path} is empty")
+    headers = (at for at, row in enumerate(rows) if any(map(_QUERY_ID.fullmatch, row.cells)))
+    rows = rows[next(headers, 0) :]
     first = rows[0].cells
     named = [
         at
@@ -85,7 +87,7 @@ def _qrels_rows(source: SetSource) -> list[Row]:
     ]
     # TREC's own files have a column of zeros after the query.
     columns = named if len(named) == 3 else [0, 2, 3] if len(first) == 4 else [0, 1, 2]
-    body = rows if is_number(rows[0].cell(columns[2])) or not (named or first[2:]) else rows[1:]
+    body = rows if any(map(is_number, first)) or re.search(r"\d", first[0]) else rows[1:]
     for line, cells in body:
         if len(cells) > len(first) or len(cells) <= max(columns):
             raise KovecError(

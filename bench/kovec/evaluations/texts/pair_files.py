@@ -45,9 +45,8 @@ def has_sentence_pairs(source: SetSource) -> bool:
     rows = _rows(source)
     share = sum(map(_sentences_in, rows)) / (2 * len(rows))
     if _MAYBE_SENTENCES < share <= _SURELY_SENTENCES:
-        notice(
-            f"{source.path} is read as words. If it has sentences, name it as {source.path}:sentences"
-        )
+        named = f"{source.path}:sentences"
+        notice(f"{source.path} is read as words. If it has sentences, name it as {named}")
     return share > _SURELY_SENTENCES
 
 
@@ -102,8 +101,9 @@ def _sentences_in(row: Row) -> int:
 
 
 def _text_columns(header: Row) -> list[int]:
-    return [at for at, cell in enumerate(header.cells) if _TEXT_NAME.fullmatch(cell)]
+    named = (at for at, cell in enumerate(header.cells) if _TEXT_NAME.fullmatch(cell))
+    return sorted(named, key=header.cell)
 
 
 def _is_comment(row: Row) -> bool:
-    return len(row.filled) == 1 and row.filled[0].startswith("#")
+    return len(row.filled) == 1 and row.filled[0].startswith(("#", "```"))

@@ -35,6 +35,7 @@ class Retrieval(TextEvaluation):
     }
     item_noun = "queries"
     shown_beside = ("recall_at_10", "mrr")
+    least_flip = 0.3
     reads_folders = True
     turn = 6
 
@@ -114,9 +115,10 @@ class Retrieval(TextEvaluation):
         measured = super().measure(outcome, name, scope)
         if isinstance(measured, Blank):
             return measured
-        # Kish's count, since a few long articles carry most of the variance.
-        sizes = np.bincount(cluster_numbers(self.clusters, self.items)[scope])
-        articles = round(sizes.sum() ** 2 / np.square(sizes).sum())
+        # Kish's count, since a few long articles carry most of the variance. An article's own grows
+        # with its length if its queries are independent, and with the square if they go together.
+        variances = np.bincount(cluster_numbers(self.clusters, self.items)[scope]) ** 1.5
+        articles = round(variances.sum() ** 2 / np.square(variances).sum())
         # What the set may happen to lack is a kind of query, and not a whole article of misses.
         return replace(measured, units=measured.items, dof=max(1, min(measured.dof, articles - 1)))
 

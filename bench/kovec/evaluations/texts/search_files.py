@@ -118,7 +118,8 @@ def _from_table(source: SetSource) -> Collection:
     if not (header := _header(source)):
         raise KovecError(f"{path}: name one column `query` and one `passage`")
     rows = source.json_rows if source.is_json else source.rows
-    body = [row for row in rows if row.line > header.row.line and row.cells != header.row.cells]
+    no_items = header.row.cells, ["```"]
+    body = [row for row in rows if row.line > header.row.line and row.cells not in no_items]
     _check_columns(source, header, body)
     numbers: dict[str, int] = {}
     articles, judgements, unasked = {}, [], 0

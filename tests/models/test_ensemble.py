@@ -23,7 +23,8 @@ def member(words, size, seed, tokens="lemma"):
 def joined(*members, weights=(1, 1), **settings):
     given = [Given(one, "it", weight) for one, weight in zip(members, weights, strict=True)]
     workspace = Workspace(inputs={"members": given})
-    return Ensemble(**settings).build(corpus_from_text("눈 비"), workspace)
+    model = Ensemble(**settings)
+    return model.configure(model.build(corpus_from_text("눈 비"), workspace))
 
 
 def unit(rows):

@@ -25,17 +25,17 @@ def test_sizes_are_those_after_post_processing(folder, without_workers):
 
 
 def test_the_speed_leaves_out_loading_and_the_cache(monkeypatch):
-    clock = SimpleNamespace(now=0.0, loaded=False)
+    clock = SimpleNamespace(now=0.0, calls=0)
     clock.process_time = lambda: clock.now
 
     def compute(texts):
-        clock.now += len(texts) / 200 + 30 * (not clock.loaded)
-        clock.loaded = True
+        clock.now += len(texts) / 200 + 30 * (clock.calls < 2)
+        clock.calls += 1
         return np.ones((len(texts), 3), np.float32)
 
     encoder = FunctionEncoder(lambda texts: cached_rows("0" * 16, texts, compute, ""))
     encoder.encode(texts := [f"글 {number}" for number in range(100)])
-    clock.loaded = False
+    clock.calls = 0
     monkeypatch.setattr("kovec.running.measures.time", clock)
     measures = measures_of(encoder, [SimpleNamespace(texts=texts, words=[])], timed=True)
     assert (measures["dimensions"], measures["texts_per_second"]) == (3, 200)

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from kovec.corpus.encoded import EncodedCorpus
 from kovec.corpus.settings import CorpusSettings, TokenForm
-from kovec.encoders.base import UNKNOWN
+from kovec.encoders.base import UNKNOWN, Encoder
 from kovec.encoders.embedding import Embedding, dense, unit_rows
 from kovec.encoders.lookup import Lookup, look_up, usual_lookup
 from kovec.encoders.postprocessing import Centring, check_dimensions, principal_axes
@@ -35,7 +35,7 @@ from kovec.progress import Progress
 
 _WORDS_AT_ONCE = 5000
 # The lookups by how many words they find.
-_BY_REACH = ("subwords", "morphemes", "respelled")
+_BY_REACH = ("subwords", "morphemes", "respelled", "exact")
 
 
 class Ensemble(StaticModel):
@@ -64,15 +64,17 @@ class Ensemble(StaticModel):
                 "the members have together"
             )
         check_dimensions(size := self.vector_size or whole, self.remove_top, self.reduce_to)
-        lookups = {"respelled", *(member.lookup for member in members)}
-        if self.lookup == "subwords" and "subwords" not in lookups:
+        if self.lookup == "subwords" and not any(
+            m.lookup in ("subwords", "members") for m in members
+        ):
             raise KovecError("lookup: subwords needs a member that has fastText's n-grams")
-        lookup = next(filter(lookups.__contains__, _BY_REACH))
-        chosen = {
-            "vector_size": size,
-            "lookup": lookup if self.lookup == "members" else self.lookup,
-        }
-        return self.model_copy(update=chosen)
+        return self.model_copy(update={"vector_size": size})
+
+    def configure(self, encoder: Encoder) -> Encoder:
+        assert isinstance(encoder, StaticEncoder)
+        return encoder.configured(
+            self.model_dump(exclude={"lookup"} if self.lookup == "members" else None)
+        )
 
     def cost(self, corpus: CorpusSize) -> Cost:
         joined = matrix_bytes(corpus.vocabulary, self.vector_size)
@@ -101,7 +103,8 @@ class Ensemble(StaticModel):
         subwords = _subwords(members, starts, axes)
         owes = dict.fromkeys(name for member in members for name in member.encoder.pretrained)
         embedding = Embedding(words, vectors, subwords, counts)
-        return replace(lead.encoder, embedding=embedding, lookup=None, owes=tuple(owes))
+        lookup = min((member.lookup for member in members), key=_BY_REACH.index)
+        return replace(lead.encoder, embedding=embedding, lookup=lookup, owes=tuple(owes))
 
 
 @dataclass
@@ -118,10 +121,6 @@ class _Member:
     def size(self) -> int:
         return int(self.embedding.vectors.shape[1])
 
-    @property
-    def composes(self) -> bool:
-        return self._lookup == "subwords"
-
     @cached_property
     def centring(self) -> Centring:
         return Centring.of(self.embedding)
@@ -133,7 +132,7 @@ class _Member:
         vectors = dense(self.embedding.vectors[rows])
         if len(lacking := np.flatnonzero(rows == UNKNOWN)):
             wanted = [words[at] for at in lacking]
-            found = look_up(self.embedding, wanted, self._lookup, self._form)
+            found = look_up(self.embedding, wanted, self.lookup, self._form)
             other = np.array([found.rows[word] for word in wanted])
             vectors[lacking] = 0
             vectors[lacking[other != UNKNOWN]] = found.vectors(other[other != UNKNOWN])
@@ -143,7 +142,7 @@ class _Member:
         return dense(unit_rows(units)[0]) * np.float32(self.share**0.5)
 
     @property
-    def _lookup(self) -> Lookup:
+    def lookup(self) -> Lookup:
         return self.encoder.lookup or usual_lookup(bool(self.embedding.subwords))
 
     @cached_property
@@ -197,7 +196,7 @@ def _subwords(
 ) -> Subwords | None:
     """The n-grams of the heaviest member that has some, leading to its columns of a row."""
     for member, start in sorted(zip(members, starts, strict=False), key=lambda one: -one[0].share):
-        if member.composes and (own := member.embedding.subwords):
+        if member.lookup == "subwords" and (own := member.embedding.subwords):
             columns = (
                 np.eye(member.size, starts[-1], start)
                 if axes is None

@@ -340,7 +340,10 @@ def whole_cost(cost: Cost, settings: Settings, vocabulary: int, sets: list[Evalu
 
 def naming_settings(settings: list[Settings]) -> list[str]:
     """The settings that tell each cell from the others, and those that always name one."""
-    named = {*LEADING_SETTINGS, *axes_of(settings)}
+    kinds = (MODELS[name] for name in {str(one["model"]) for one in settings} if name in MODELS)
+    inputs = {name for kind in kinds for name in kind.input_settings()}
+    given = {name for name in inputs if any(one.get(name) for one in settings)}
+    named = {*LEADING_SETTINGS, *axes_of(settings), *given}
     return [name for name in dict.fromkeys(n for one in settings for n in one) if name in named]
 
 

@@ -12,7 +12,7 @@ from kovec.encoders.static import StaticEncoder
 from kovec.evaluations.base import Evaluation
 
 _SECONDS_STATIC, _SECONDS_OTHERWISE = 0.2, 2.0
-_FIRST_BATCH, _MOST_TEXTS = 16, 4100
+_FIRST_BATCH, _MOST_TEXTS = 8, 4100
 # Sparse vectors have a dimension for each word, and a batch of their texts must stay small.
 _MOST_NUMBERS = 10_000_000
 
@@ -43,10 +43,15 @@ def _texts_per_second(encoder: Encoder, texts: Sequence[str], dimensions: int) -
     encoder.encode([sample.pop()])  # It loads what it needs.
     # A transformer is slow, and reaches its pace only on batches of many texts.
     budget = _SECONDS_STATIC if isinstance(encoder, StaticEncoder) else _SECONDS_OTHERWISE
-    ends, size, speed = time.process_time() + budget, min(_FIRST_BATCH, len(sample)), None
-    while size <= len(sample) and (started := time.process_time()) < ends:
+    size = min(_FIRST_BATCH, len(sample))
+    kept: list[tuple[int, float]] = []
+    timed: list[tuple[int, float]] = []
+    while size <= len(sample) and sum(seconds for _, seconds in kept) < budget:
+        started = time.process_time()
         encoder.encode(sample[:size])
-        if seconds := time.process_time() - started:
-            speed = round(size / seconds, 1)
+        timed.append((size, time.process_time() - started))
+        # The slowest batch does not count: a text in it may have been the first to need a library.
+        kept = sorted(timed, key=lambda batch: batch[1] / batch[0])[:-1]
         sample, size = sample[size:], min(2 * size, _MOST_NUMBERS // dimensions + 1)
-    return speed
+    size, seconds = max(kept or timed)
+    return round(size / seconds, 1) if seconds else None

@@ -198,7 +198,8 @@ class Search:
             runs = self.runner.run(cells, lambda: self.on_cells(cells), on_cell)
         except _OutOfTime:
             numbers[:] = [number for number, job in jobs.items() if job.is_done()]
-            return self._play(numbers)
+            self._play(numbers)
+            return
         if expected and self.runner.scheduler:  # Its workers' pace is not known here.
             self._slowness = (time.monotonic() - started) / expected
         for trial, run in zip(trials, runs, strict=True):

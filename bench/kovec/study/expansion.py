@@ -96,15 +96,14 @@ class CellMaker:
     base: Path
     sets: list[Evaluation]
     out: OutputFolder
-    _outside: list[tuple[VectorsBlock, list[Cell]]] = field(default_factory=list)
+    _outside: dict[tuple[str, int], list[Cell]] = field(default_factory=dict)
     _sources: dict[tuple[str, ...], list[Source]] = field(default_factory=dict)
 
     def outside(self, block: VectorsBlock) -> list[Cell]:
         """A file is read once, however many cells name it."""
-        for _, cells in (known for known in self._outside if known[0] == block):
-            return cells
-        self._outside.append((block, OutsideVectors(block, self.base).cells(self.out)))
-        return self._outside[-1][1]
+        if (key := (repr(block), id(block.model))) not in self._outside:
+            self._outside[key] = OutsideVectors(block, self.base).cells(self.out)
+        return self._outside[key]
 
     def found(self, entries: tuple[str, ...]) -> list[Source]:
         if entries not in self._sources:
@@ -177,7 +176,8 @@ def training_points(study: Study) -> list[Point]:
             point = maker.point(values, passed_on)
             if "vocab_size" in values:
                 point |= {"min_count": None, "vocab_size": values["vocab_size"]}
-            points[repr(point)] = point
+            # Two models in memory may read alike, so only their cells can tell such points apart.
+            points[len(points) if inputs_of(point) else repr(point)] = point
     return list(points.values())
 
 

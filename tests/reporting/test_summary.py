@@ -20,6 +20,7 @@ from kovec.analysis.ranking import best_overall
 from kovec.analysis.summary import Summary
 from kovec.api.looking import headings
 from kovec.api.results import heat_map
+from kovec.corpus.statistics import Losses
 from kovec.errors import KovecError, did_you_mean
 from kovec.reporting.figures import style
 from kovec.reporting.page import render_page
@@ -77,7 +78,7 @@ def test_one_seed_gives_intervals_and_a_floor_that_wins_is_still_not_the_best():
     assert rows[0][1].endswith(rf"\[{best.low:.3f}, {best.high:.3f}\]")
     answer = " ".join(answer_sentences(summary, say))
     assert "The best setting is “skipgram”" in answer
-    assert "On pairs, the floor random does better" in answer
+    assert "beaten by a floor, which needs no trained vectors: random" in answer
 
 
 def test_the_ranking_metric_decides_what_is_best_everywhere(tmp_path):
@@ -251,3 +252,13 @@ def test_hangul_in_a_pdf_is_embedded_truetype_text(tmp_path):
     assert all("TrueType" in line for line in fonts.stdout.splitlines()[2:])
     assert "어휘 수" in subprocess.check_output(["pdftotext", path, "-"], text=True)
     assert style.render(figure, "svg") == before
+
+
+def test_the_page_says_what_hangul_only_dropped():
+    results = study([{}])
+    (corpus,) = results.corpora.values()
+    losses = Losses(tokens=120, share=0.12, latin=9, commonest=[("CCTV", 5), ("<5G>", 4)])
+    results.corpora[corpus.key] = corpus.model_copy(update={"losses": losses})
+    text = html.fromstring(render_page(Summary(results), {}, [], say)).text_content()
+    assert "dropped 12.0% of the tokens" in text
+    assert "are CCTV, <5G>. To keep them, set keep_latin" in text

@@ -202,7 +202,7 @@ def coverage_frame(summary: Summary) -> pd.DataFrame:
 
 def error_frame(summary: Summary, ranking: Ranking) -> pd.DataFrame:
     """The typical errors of the first run of a set's best variant."""
-    outcomes = [place.variant.outcomes(ranking.evalset)[0] for place in ranking.places[:1]]
+    outcomes = ranking.leader.outcomes(ranking.evalset)[:1] if ranking.leader else []
     rows = [row for one in outcomes for row in ranking.evaluation.errors(one)[:TYPICAL_ERRORS]]
     return frame_of(
         rows, [name for row in rows for name in row if row[name] != "" or name == "words"]

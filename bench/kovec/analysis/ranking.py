@@ -81,6 +81,12 @@ class Ranking:
         return median(gaps) if gaps else None
 
     @property
+    def leader(self) -> Variant | None:
+        """The one whose errors are shown: the best or, in a study of floors alone, their best."""
+        scored = (place.variant for place in [*self.places, *self.baselines])
+        return next((variant for variant in scored if not variant.is_baseline), None)
+
+    @property
     def too_small(self) -> bool:
         return any(place.standing == "undecided" for place in self.places)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from kovec.analysis.evidence import stored_expectations
 from kovec.analysis.expectations import Presentation
-from kovec.analysis.variants import full_settings, varying
+from kovec.analysis.variants import full_settings, inputs_of, varying
 from kovec.evaluations.base import Evaluation, Record
 from kovec.evaluations.metrics import Blank
 from kovec.evaluations.outcome import Outcome
@@ -82,7 +82,8 @@ def _run_frame(
         for name, outcome in run.outcomes.items()
         for row in rows_of[name](outcome)
     ]
-    others = [name for name in varying(settings) if name not in FIXED_SETTINGS]
+    inputs = [name for own in settings for name in inputs_of(own)]
+    others = [name for name in [*varying(settings), *inputs] if name not in FIXED_SETTINGS]
     columns = ["run", *FIXED_SETTINGS, "evalset", *keys, *FIGURES, "train_seconds", *others]
     columns += ["baseline"] if results.baselines else []
     facts = [name for name in (*OF_THE_ENCODER, "pretrained") if any(row[name] for row in rows)]

@@ -167,6 +167,7 @@ def _with_defaults(cell: CellRecord, recorded: set[str]) -> Settings:
     if not cell.corpus or not (lacking := recorded - cell.settings.keys()):
         return dict(cell.settings)
     usual: dict[str, Any] = {one.name: one.default for one in fields(CorpusSettings)}
+    del usual["tokens"], usual["pieces"]  # A cell lacks one because its tokenizer does.
     if kind := MODELS.get(str(cell.settings.get("model"))):
         usual |= kind.defaults(cell.settings)
     filled = {name: "none" if level is None else level for name, level in usual.items()}
@@ -216,6 +217,12 @@ def levels_of(variants: list[Variant], setting: str) -> list[Setting]:
     """Numbers rise. Names keep the study's order."""
     levels = list(dict.fromkeys(v.settings[setting] for v in variants if setting in v.settings))
     return sorted(levels) if all(map(is_number, levels)) else levels
+
+
+def inputs_of(settings: Settings) -> Settings:
+    """The settings that say what a model is made from, such as an ensemble's members."""
+    kind = MODELS.get(str(settings["model"]))
+    return {n: settings[n] for n in (kind.input_settings() if kind else ()) if settings.get(n)}
 
 
 def is_number(level: object) -> bool:

@@ -1,12 +1,13 @@
 """The verdicts in words, for the terminal and the page alike."""
 
+import re
 from collections import Counter, defaultdict
 
 from kovec.analysis.claims import Finding, Judgement
 from kovec.analysis.expectations import TIME, Claim
 from kovec.analysis.ranking import Ranking, Recommendation
 from kovec.analysis.summary import Summary
-from kovec.analysis.variants import Variant, show_level
+from kovec.analysis.variants import Variant, inputs_of, show_level
 from kovec.corpus.statistics import CorpusStatistics
 from kovec.evaluations.metrics import Blank
 from kovec.reporting.wording import Wording, figure, mean_rank, ratio, seconds
@@ -75,8 +76,16 @@ def row_notes(variants: list[Variant], say: Wording) -> list[str]:
     for variant in filter(lambda variant: variant.implied, variants):
         implied[", ".join(say.levels(variant.implied))][variant.titles[0]] = None
     notes = [say("unless_named", models=", ".join(implied[own]), levels=own) for own in implied]
+    for variant in variants:
+        inputs = {
+            n: level for n, level in inputs_of(variant.settings).items() if n not in variant.named
+        }
+        note = say("made_from", label=variant.titles[0], inputs=", ".join(say.levels(inputs)))
+        notes += [note] * (bool(inputs) and note not in notes)
     sources = dict.fromkeys(n for v in variants for one in v.records for n in one.pretrained)
-    return notes + [say("pretrained_note", models=", ".join(sources))] * bool(sources)
+    # The start of a revision is enough to find it. The CSV files have all of it.
+    models = re.sub(r"(@[0-9a-f]{8})[0-9a-f]+", r"\1", ", ".join(sources))
+    return notes + [say("pretrained_note", models=models)] * bool(sources)
 
 
 def ties_sentence(ranking: Ranking, say: Wording) -> str:

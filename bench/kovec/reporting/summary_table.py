@@ -44,14 +44,13 @@ class SummaryTable:
         scored = dict.fromkeys(place.variant for one in columns for place in one.baselines)
         rows = self.settings[:1] if self.most_rows and not self.chosen else self.settings
         alike = [f for f in scored if any(f.differences(row) <= {"model"} for row in rows)]
-        strongest = [place.variant for one in columns for place in one.baselines[:1]]
-        kept = [
-            floor
-            for floor in scored
-            if floor in [*alike, *strongest]
-            or not (self.most_rows or self.chosen)
-            or not any(_stands_for(other, floor) for other in alike)
-        ]
+        wanted = [*alike, *(place.variant for one in columns for place in one.baselines[:1])]
+        for floor in scored:
+            if not (self.most_rows or self.chosen) or not any(
+                _stands_for(f, floor) for f in wanted
+            ):
+                wanted.append(floor)
+        kept = [floor for floor in scored if floor in wanted]
         models = [floor.settings["model"] for floor in kept]
         return sorted(kept, key=lambda floor: models.index(floor.settings["model"]))
 
@@ -203,7 +202,8 @@ class SummaryTable:
             parts.append(
                 say("caption_mean" if len(seeds) == 1 else "caption_mean_most", count=most)
             )
-        parts.append(say("caption_deviation" if self.by_seeds else "caption_interval"))
+        interval = "caption_interval" if max(seeds, default=1) == 1 else "caption_interval_seeds"
+        parts.append(say("caption_deviation" if self.by_seeds else interval))
         if total > 1:
             parts.append(say("caption_bold"))
         if self.hidden:

@@ -1,6 +1,5 @@
 """A table as CSV, with every digit, and as Markdown and LaTeX, rounded for reading."""
 
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -181,7 +180,7 @@ def _as_floats(table: Shown) -> str:
     parts: list[list[str]] = [[]]
     lines_used = 0
     for number, row in enumerate(table.rows):
-        name = textwrap.wrap(one_line(row[0].text), 34, break_on_hyphens=False)
+        name = wording.wrap_name(one_line(row[0].text), 34)
         if (lines_used := lines_used + max(len(name), 1 + stacked)) > _LINES_IN_A_FLOAT:
             parts.append([])
             lines_used = max(len(name), 1 + stacked)

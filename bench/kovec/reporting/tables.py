@@ -169,7 +169,7 @@ def _ranking_columns(summary: Summary, ranking: Ranking, rows: pd.DataFrame) -> 
 
 
 def _errors_title(ranking: Ranking, say: Wording) -> str:
-    label = say.row(ranking.places[0].variant, False) if ranking.places else ""
+    label = say.row(ranking.leader, False) if ranking.leader else ""
     return say("errors_title", evalset=ranking.title, label=label)
 
 

@@ -1,5 +1,6 @@
 """The report's own words in English or Korean, and how it writes numbers."""
 
+import textwrap
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -29,7 +30,7 @@ class Wording:
 
     def heading(self, name: str) -> str:
         term = self.term(name)
-        return term[:1].upper() + term[1:]
+        return term if term[1:2].isupper() else term[:1].upper() + term[1:]
 
     def either(self, english: str, korean: str) -> str:
         """A study's own text, which need not have a translation."""
@@ -60,6 +61,12 @@ def figure(value: float, signed: bool = False) -> str:
 def level(value: Setting) -> str:
     """A search's levels have many more digits than anyone reads."""
     return f"{value:.4g}" if isinstance(value, float) else show_level(value)
+
+
+def wrap_name(name: str, width: int) -> list[str]:
+    """Lines that break between its settings, where those are short enough."""
+    parts = [p.replace(" ", "\0") if len(p) < width else p for p in name.split(", ")]
+    return [line.replace("\0", " ") for line in textwrap.wrap(", ".join(parts), width)]
 
 
 def megabytes(size: float) -> str:

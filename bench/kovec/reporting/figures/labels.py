@@ -9,7 +9,7 @@ from kovec.analysis.ranking import RankedVariant, Ranking
 from kovec.analysis.variants import Variant, counted_notes, gist, levels_of
 from kovec.reporting import sentences
 from kovec.reporting.figures.style import text_width
-from kovec.reporting.wording import Wording
+from kovec.reporting.wording import Wording, wrap_name
 
 
 def shorten(text: str, longest: int = 28) -> str:
@@ -22,7 +22,7 @@ def shorten(text: str, longest: int = 28) -> str:
 
 def wrap(text: str, width: int) -> list[str]:
     """`width` is in Latin letters."""
-    return textwrap.wrap(text, width * len(text) // text_width(text), break_on_hyphens=False)
+    return wrap_name(text, width * len(text) // text_width(text))
 
 
 def row_labels(variants: list[Variant], say: Wording, width: int, lines: int) -> list[str]:

@@ -116,7 +116,7 @@ def draw_places(
             axes.plot(values, positions, linestyle="none", **look)
         else:
             axes.vlines(positions, *ends, color=look["color"], linewidth=0.5, alpha=0.45)
-            axes.plot(positions, values, linestyle="none", **look)
+            axes.plot(positions, values, linestyle="none", zorder=4, **look)
 
 
 def standing_keys(say: Wording, places: list[RankedVariant]) -> list[Artist]:

@@ -58,6 +58,7 @@ RING: dict[str, Any] = {
     "markeredgecolor": "black",
     "markeredgewidth": 1,
     "linestyle": "none",
+    "zorder": 4,
 }
 STYLE: dict[Any, Any] = {
     "font.size": 7,

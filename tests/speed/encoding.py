@@ -62,7 +62,7 @@ def rivals(static_model):
         shape = (tokenizer.get_vocab_size(), 256)
         table = np.random.default_rng(0).standard_normal(shape, np.float32)
         static = StaticModel(table, tokenizer, normalize=True)
-    return lambda texts: static.encode(texts, use_multiprocessing=False), minilm.encode
+    return static.encode, minilm.encode
 
 
 def main():

@@ -208,7 +208,7 @@ def random_projection(dimensions: int, size: int) -> "scipy.sparse.csr_array":
     """Each dimension goes, with random signs, to a few of `size`. That keeps cosines, roughly."""
     drawn = np.frombuffer(hashlib.shake_128().digest(2 * _SPREAD * dimensions), "<u2")
     signs = np.where(drawn // size % 2, np.float32(1), np.float32(-1))
-    starts = np.arange(0, len(drawn) + 1, _SPREAD, np.int32)
+    starts = np.arange(0, len(drawn) + 1, _SPREAD, dtype=np.int32)
     return scipy.sparse.csr_array((signs, drawn % size, starts), (dimensions, size))
 
 

@@ -29,7 +29,8 @@ class Centring(NamedTuple):
     @classmethod
     def of(cls, embedding: Embedding) -> Self:
         vectors, lengths = embedding.dense_vectors(), embedding.lengths[embedding.lengths > 0]
-        mean = sum(block.sum(axis=0, dtype=float) for block in _unit_blocks(vectors)) / len(lengths)
+        sums = [block.sum(axis=0, dtype=float) for block in _unit_blocks(vectors)]
+        mean = np.sum(sums, axis=0) / len(lengths)
         moments = _products(_unit_blocks(vectors)) / len(lengths)
         to_length = np.linalg.pinv(moments, 1e-6, hermitian=True) @ mean
         return cls(mean, moments, (np.eye(len(mean)) - np.outer(to_length, mean)) / lengths.mean())

@@ -80,9 +80,8 @@ class StaticEncoder(Encoder):
             return self._terms(words, self._text_vocabulary)[0]
 
         vectors, done = np.empty((len(texts), self._text_size), np.float32), 0
-        for batch in TokenizedTexts.in_batches(texts, self.text_settings):
-            in_order = batch.sorted()
-            pooled = self._pooler.pool(in_order, *self._memory.of(in_order.words, terms_of))
+        for batch in TokenizedTexts.in_batches(texts, self.text_settings, sort=True):
+            pooled = self._pooler.pool(batch, *self._memory.of(batch.words, terms_of))
             vectors[done : done + len(pooled)] = pooled
             done += len(pooled)
         return vectors

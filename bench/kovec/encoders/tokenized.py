@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import count, pairwise
@@ -11,6 +12,7 @@ from typing import Self
 import numpy as np
 import scipy
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from kovec.cache import CacheEntry
 from kovec.corpus.settings import CorpusSettings
@@ -37,20 +39,27 @@ class TokenizedTexts:
     offsets: NDArray[np.int64]
 
     @classmethod
-    def in_batches(cls, texts: Sequence[str], settings: CorpusSettings) -> Iterator[Self]:
+    def in_batches(
+        cls, texts: Sequence[str], settings: CorpusSettings, sort: bool = False
+    ) -> Iterator[Self]:
         """Each batch has its own words. Many texts are spread over all cores."""
         batches = list(_batches(texts))
         is_large = len(batches) > _BATCHES_WITHOUT_WORKERS and usable_cores() > 1
-        made = (ordered_map if is_large else map)(partial(cls._of_batch, settings), batches)
-        with progress_bar(f"Making {settings.tokens} tokens", shown=len(batches) > 1) as advance:
+        made = (ordered_map if is_large else map)(partial(cls._of_batch, settings, sort), batches)
+        with (
+            progress_bar(f"Making {settings.tokens} tokens", shown=len(batches) > 1) as advance,
+            # Between the caller's products, BLAS's idle threads would spin on the workers' cores.
+            threadpool_limits(1, "blas") if is_large else nullcontext(),
+        ):
             for done, batch in enumerate(made, 1):
                 yield batch
                 advance(done / len(batches))
 
     @classmethod
-    def _of_batch(cls, settings: CorpusSettings, texts: Sequence[str]) -> Self:
+    def _of_batch(cls, settings: CorpusSettings, sort: bool, texts: Sequence[str]) -> Self:
         tokens = shared_tokenizer(settings).number_texts(list(map(normalise, texts)))
-        return cls(tokens.words, tokens.ids, np.append(0, tokens.lengths.cumsum()))
+        batch = cls(tokens.words, tokens.ids, np.append(0, tokens.lengths.cumsum()))
+        return batch.sorted() if sort else batch
 
     @classmethod
     def of(cls, texts: Sequence[str], settings: CorpusSettings) -> Self:

@@ -87,7 +87,9 @@ class Candidates:
 
 
 def train(text: Text, settings: "Bilm", workspace: Workspace) -> LanguageModel:
-    device, counts = best_device(), np.bincount(text.stream()[1:], minlength=text.symbols) + 0.5
+    if (device := best_device()).type == "mps":  # Apple's GPUs lack sparse gradients.
+        device = torch.device("cpu")
+    counts = np.bincount(text.stream()[1:], minlength=text.symbols) + 0.5
     torch.manual_seed(settings.seed)
     model = LanguageModel(counts, settings.vector_size // 2, settings.layers, settings.dropout)
     model.to(device)

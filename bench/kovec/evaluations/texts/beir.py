@@ -24,9 +24,9 @@ def is_beir(source: SetSource) -> bool:
         return False
     if source.is_folder or _is_qrels(source.path):
         return True
-    names = {path.name.partition(".")[0] for path in source.path.parent.glob("[cq]*")}
-    named = source.path.name.startswith(("corpus.jsonl", "queries.jsonl"))
-    return named and {"corpus", "queries"} <= names
+    return source.path.name.startswith(("corpus.jsonl", "queries.jsonl")) and all(
+        any(source.path.parent.glob(f"{name}.jsonl*")) for name in ("corpus", "queries")
+    )
 
 
 def read_beir(source: SetSource) -> Collection:

@@ -45,8 +45,8 @@ def has_sentence_pairs(source: SetSource) -> bool:
     rows = _rows(source)
     share = sum(map(_sentences_in, rows)) / (2 * len(rows))
     if _MAYBE_SENTENCES < share <= _SURELY_SENTENCES:
-        named = f"{source.path}:sentences"
-        notice(f"{source.path} is read as words. If it has sentences, name it as {named}")
+        forced = f"{source.path}:sentences"
+        notice(f"{source.path} is read as words. If it has sentences, name it as {forced}")
     return share > _SURELY_SENTENCES
 
 

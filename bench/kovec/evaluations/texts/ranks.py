@@ -73,11 +73,11 @@ def rank_relevant(
     for start, block in chain(held, blocks):
         of_block = relevant[:, start : start + PASSAGES_AT_ONCE]
         ranks += _count_ahead(queries, block, of_block, judged.query, own - _TIE)
-        empty += np.count_nonzero(row_lengths(block) == 0)
+        empty += int(np.count_nonzero(row_lengths(block) == 0))
     asked = row_lengths(queries) > 0
     # Sparse rows that do not meet share no word, and such a passage is no hit.
     found = asked[judged.query] if isinstance(queries, np.ndarray) else own > 0
-    return Ranked(np.where(found, ranks, np.inf), asked, int(empty))
+    return Ranked(np.where(found, ranks, np.inf), asked, empty)
 
 
 def _count_ahead(

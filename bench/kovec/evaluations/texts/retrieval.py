@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field, InstanceOf
 
 from kovec.encoders.base import Encoder
-from kovec.evaluations.base import Record, Scoring, clusters_of
+from kovec.evaluations.base import Item, Record, Scoring, clusters_of
 from kovec.evaluations.metrics import Blank, MeanScore
 from kovec.evaluations.outcome import Outcome
 from kovec.evaluations.source import SetSource
@@ -54,7 +54,8 @@ class Retrieval(TextEvaluation):
             for at, query in enumerate(queries)
             for passage, grade in query.grades.items()
         ]
-        passages, words = [collection.passages[at] for at in order], [(q.text,) for q in queries]
+        passages = [collection.passages[at] for at in order]
+        words: list[Item] = [(query.text,) for query in queries]
         clusters = clusters_of([query.article for query in queries])
         content = words, texts_key(passages), judged, clusters, quotable, remark
         return cls(

@@ -122,7 +122,8 @@ def _from_table(source: SetSource) -> Collection:
     body = [row for row in rows if row.line > header.row.line and row.cells not in no_items]
     _check_columns(source, header, body)
     numbers: dict[str, int] = {}
-    articles, judgements, unasked = {}, [], 0
+    articles: dict[int, str] = {}
+    judgements, unasked = [], 0
     for row in body:
         if len(row.cells) > len(header.row.cells):
             raise misfit(path, row, len(header.row.cells))

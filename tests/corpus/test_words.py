@@ -140,6 +140,11 @@ def test_bad_lists(tmp_path, content, message):
         read_user_words(tmp_path / "words.txt")
 
 
+def test_java_taggers_take_no_list(news, tmp_path):
+    with pytest.raises(KovecError, match="okt takes no word list"):
+        recipe(news, tokenizer="okt", user_words=written(tmp_path, WORDS))
+
+
 def test_the_key_holds_the_words_and_not_their_file(news, tmp_path):
     def key(text, name):
         return recipe(news, user_words=written(tmp_path, text, name)).key

@@ -117,8 +117,8 @@ def sample_paragraphs(
     share, characters = settings.share, 0
     with progress_bar("Sampling the text") as advance:
         for batch in read_batches(paths, settings, Counter(), advance):
-            for needed, document in zip(map(share_needed, batch.numbers), batch.documents):  # noqa: B905
-                if needed < share:
+            for number, document in zip(batch.numbers, batch.documents, strict=True):
+                if (needed := share_needed(number)) < share:
                     kept.append((needed, document))
                     characters += len(document.text)
             while characters > most_characters and len(kept) > 1:

@@ -15,6 +15,7 @@ from kovec.corpus.settings import CorpusSettings
 from kovec.corpus.sources import find_files
 from kovec.corpus.tokenizers.tokenizer import identify_tokenizer, shared_tokenizer
 from kovec.corpus.words.learning import must_learn, taught
+from kovec.errors import KovecError
 from kovec.processes import ordered_map
 from kovec.progress import notice, progress_bar
 from kovec.text import normalise
@@ -55,8 +56,11 @@ def clean(
 
 def tokenize(paragraphs: str | Iterable[str], **settings: Any) -> Iterator[list[str]]:
     """The tokens of each sentence, or of each paragraph with `unit`, as training sees them."""
-    paths = {name: Path(settings[name]) for name in ("user_words",) if settings.get(name)}
-    chosen = CorpusSettings(**settings | paths)
+    if listed := settings.get("user_words"):
+        if not isinstance(listed, str | Path):
+            raise KovecError("user_words: give the path of a file with one word on a line")
+        settings["user_words"] = Path(listed).expanduser()
+    chosen = CorpusSettings(**settings)
     _check_tokenizer(chosen)
     given = paragraphs.split("\n") if isinstance(paragraphs, str) else paragraphs
     texts: Iterable[str] = map(normalise, given)

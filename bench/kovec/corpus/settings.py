@@ -58,8 +58,8 @@ class CorpusSettings:
         codec(self.encoding)
         if not 0 < self.share <= 1:
             raise KovecError(f"share: should be above 0 and at most 1, not {self.share}")
-        if not 0 < self.pieces <= _MOST_PIECES:
-            raise KovecError(f"pieces: should be from 1 to {_MOST_PIECES:,}, not {self.pieces:,}")
+        if not 10 <= self.pieces <= _MOST_PIECES:
+            raise KovecError(f"pieces: should be from 10 to {_MOST_PIECES:,}, not {self.pieces:,}")
         for name, known in choices().items():
             if (given := getattr(self, name)) not in known:
                 hint = did_you_mean(str(given), known)
@@ -77,10 +77,10 @@ class CorpusSettings:
         defaults = {field.name: field.default for field in fields(self)}
         return {name: value for name, value in self.values().items() if value != defaults[name]}
 
-    def knowing(self, **parts: str | None) -> "CorpusSettings":
+    def knowing(self, **parts: Any) -> "CorpusSettings":
         """These settings, with parts of a `Lexicon`. `replace` and `for_texts` keep it."""
-        values = vars(self) | {"lexicon": replace(self.lexicon, **parts)}  # type: ignore[arg-type]
-        return _WithLexicon(**values) if values["lexicon"] != Lexicon() else self
+        lexicon = replace(self.lexicon, **parts)
+        return _WithLexicon(**self.values(), lexicon=lexicon) if lexicon != Lexicon() else self
 
     def of_tokens(self) -> dict[str, Any]:
         """As JSON can hold them. They need no file but a `dictionary` of the user's."""
@@ -91,13 +91,14 @@ class CorpusSettings:
 
     @staticmethod
     def restored(of_tokens: dict[str, Any]) -> "CorpusSettings":
-        values = of_tokens | {"dictionary": (folder := of_tokens["dictionary"]) and Path(folder)}
+        values = dict(of_tokens)
+        values["dictionary"] = values["dictionary"] and Path(values["dictionary"])
         lexicon = values.pop("lexicon", {})
         return CorpusSettings(**values).knowing(**lexicon)
 
     def for_texts(self) -> "CorpusSettings":
         """For texts that are to be encoded. No token is dropped, since any may have a vector."""
-        chosen = {name: getattr(self, name) for name in OF_TOKENS} | {"user_words": None}
+        chosen = {name: getattr(self, name) for name in OF_TOKENS if name != "user_words"}
         return CorpusSettings(**chosen, hangul_only=False).knowing(**asdict(self.lexicon))
 
 

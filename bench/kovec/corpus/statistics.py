@@ -60,7 +60,7 @@ class CorpusStatistics(BaseModel):
     phrases: int = 0
     commonest_phrases: list[tuple[str, int]] = []
     # Only `kovec.prepare` looks for them.
-    candidates: list[Candidate] = Field([], exclude=True)
+    candidates: list[Candidate] = Field(default=[], exclude=True)
 
     @property
     def label(self) -> str:

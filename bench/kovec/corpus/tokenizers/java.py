@@ -52,6 +52,13 @@ class JavaTokenizer(MorphemeTokenizer):
     def identify_analyser(cls, settings: CorpusSettings) -> dict[str, str]:
         import jpype
 
+        # After a stand-in, as after any Latin word, Okt takes the particle 가 for 가다.
+        if settings.user_words:
+            raise KovecError(
+                f"user_words: {settings.tokenizer} takes no word list; mecab-ko, mecab, kiwi and "
+                "sentencepiece do"
+            )
+
         try:
             jpype.getDefaultJVMPath()
         except (jpype.JVMNotFoundException, jpype.JVMNotSupportedException) as error:

@@ -43,11 +43,12 @@ class MecabWithWords:
 
     def __init__(self, words: Sequence[UserWord], system: Path, key: str, load: Load) -> None:
         entry = CacheEntry("texts", key)
-        with entry.locked("Waiting for another kovec that is compiling these words"):
-            if not entry.exists():
-                with entry.build() as folder:
-                    _calibrate(words, _Compiler(system, folder / _FILE), load)
-            self._plain, self._listed = load(None), load(entry.path / _FILE)
+        if not entry.exists():  # Workers that only load it need not wait for each other.
+            with entry.locked("Compiling user_words"):
+                if not entry.exists():
+                    with entry.build() as folder:
+                        _calibrate(words, _Compiler(system, folder / _FILE), load)
+        self._plain, self._listed = load(None), load(entry.path / _FILE)
 
     def cut(self, texts: Sequence[str]) -> list[list[str]]:
         cuts = list(self._listed.cut(texts))

@@ -104,7 +104,10 @@ class Encoder(ABC):
     @property
     def vocabulary(self) -> Embedding:
         """Every word that it knows."""
-        raise Unsupported("this needs a vocabulary to search, and the model has none")
+        raise Unsupported(
+            "this needs a vocabulary to search, and the model has none. State the candidates for "
+            "all models alike, as in kats:krdict"
+        )
 
     @property
     def has_vocabulary(self) -> bool:

@@ -111,7 +111,9 @@ def without_mode(name_or_path: str) -> tuple[str, str]:
 
 def _recognise(source: SetSource) -> type[Evaluation]:
     faults = []
-    for kind in sorted(EVALUATIONS.values(), key=lambda kind: kind.turn):
+    # A kind that has the entry's keys is asked first.
+    keys = source.options.keys()
+    for kind in sorted(EVALUATIONS.values(), key=lambda k: (keys.isdisjoint(k.options), k.turn)):
         try:
             if (kind.reads_folders or not source.is_folder) and kind.recognises(source):
                 return kind

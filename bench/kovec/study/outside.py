@@ -56,11 +56,13 @@ class OutsideVectors:
             self._refuse_all_but(PretrainedSettings.model_fields, "a pretrained model")
             uses = self._uses(PretrainedSettings.model_fields, {})
             return [self._pretrained_cell(self._opened.configured(use), out) for use in uses]
-        if not (self._file or isinstance(self._opened, StaticEncoder)):
+        has_words = self._file or isinstance(self._opened, StaticEncoder)
+        if not (self._file or self._can_be_cached):
+            self._refuse_all_but(_OF_READING if has_words else (), "a model that cannot be saved")
+            record = self._shape(self._opened, make_key("in memory", self.block.label))
+            return [OutsideCell(record=record, held=self._opened)]
+        if not has_words:
             self._refuse_all_but((), "a model without word vectors")
-            if not self._can_be_cached:
-                record = self._shape(self._opened, make_key("in memory", self.block.label))
-                return [OutsideCell(record=record, held=self._opened)]
             return [OutsideCell(record=self._known_shape(out), store=self._store)]
         self._refuse_all_but([*_OF_READING, *_OF_USE], "word vectors")
         return self._word_cells(self._known_shape(out))

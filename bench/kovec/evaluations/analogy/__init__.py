@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from kovec.encoders.base import UNKNOWN, Encoder, Unsupported
+from kovec.encoders.base import UNKNOWN, Encoder
 from kovec.errors import KovecError
 from kovec.evaluations.base import Item, Record, Scoring, Section
 from kovec.evaluations.candidates import NAMED_LISTS, candidate_words
@@ -137,11 +137,8 @@ class Analogy(WordEvaluation):
     def score(self, encoder: Encoder, scoring: Scoring) -> Outcome:
         from kovec.evaluations.analogy.ranks import rank_among, rank_answers
 
-        if not self.candidates and not encoder.has_vocabulary:
-            raise Unsupported(
-                "this needs a vocabulary to search, and the model has none. State the candidates "
-                f"for all models alike, as in {self.name or 'kats'}:krdict"
-            )
+        if not self.candidates:
+            encoder.vocabulary  # noqa: B018  Among the set's own words alone, it would be easier.
         found = encoder.look_up([*self.words, *((word,) for word in self.candidates)])
         rows = found.rows_of(self.words)
         answerable = (rows != UNKNOWN).all(axis=1) & (rows[:, :3] != rows[:, 3:]).all(axis=1)

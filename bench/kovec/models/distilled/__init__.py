@@ -89,7 +89,7 @@ class Distilled(StaticModel):
         of_words, of_texts = taught[: len(words)], taught[len(words) :]
         embedding = Embedding(words, of_words, counts=corpus.counts[: len(words)])
         weights = sif_weights(embedding.shares).astype(np.float32)
-        table = fit_table(of_words, weights, bags[covered], of_texts, part_of(progress, 0.95, 1))
+        table = fit_table(of_words, weights, bags[covered], of_texts)
         encoder = StaticEncoder.trained(replace(embedding, vectors=table), corpus.settings)
         return replace(encoder, pooling="sum", owes=tuple(teacher.pretrained))
 

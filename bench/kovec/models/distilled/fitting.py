@@ -8,38 +8,33 @@ from numpy.typing import NDArray
 from scipy.sparse.linalg import LinearOperator, cg
 
 from kovec.encoders.embedding import row_lengths, unit_rows
-from kovec.progress import Progress
 
 Rows = NDArray[np.float32]
 
 # These were chosen on korsts-dev and korquad-dev.
-# How strongly a row is held to its start, as a number of texts.
-_HOLD = 5.0
-_ROUNDS = 2
+# How strongly a row is held to the teacher's vector of the word alone.
+_HOLD = 15.0
 # From 0 to 1: how far texts are whitened, and how far the rows' lengths move to SIF's weights.
-_WHITENING, _EVENING = 0.75, 0.65
+_WHITENING, _EVENING = 0.75, 0.8
 
 _STEPS = 12
 _TEXTS_WHITENED = 20_000
 
 
 def fit_table(
-    of_words: Rows, weights: Rows, bags: "scipy.sparse.csr_array", of_texts: Rows, progress: Progress
+    of_words: Rows, weights: Rows, bags: "scipy.sparse.csr_array", of_texts: Rows
 ) -> Rows:
     """From the teacher's vectors of words and of texts. `bags @ table` gives the texts' sums."""
     weights = weights[:, None]
-    start = (of_words - of_words.mean(axis=0)) * weights
-    start /= np.median(row_lengths(bags @ start)) or 1
+    table = (of_words - of_words.mean(axis=0)) * weights
+    table /= np.median(row_lengths(bags @ table)) or 1
     targets, used = unit_rows(of_texts - of_texts.mean(axis=0))[0], np.unique(bags.indices)
-    table = start.copy()
-    for done in range(1, _ROUNDS + 1):
-        # Only directions count, so each text's sum is scaled by the length that it had so far.
-        sums, lengths = unit_rows(bags @ table)
-        scaled = (scipy.sparse.diags_array(1 / np.maximum(lengths, 1e-6)) @ bags)[:, used]
-        # Least squares would shrink the rows by the mean cosine.
-        cosine = max(np.vdot(sums, targets) / len(targets), 0.5)
-        table[used] = start[used] + _ridge(scaled, targets / cosine - scaled @ start[used])
-        progress(done / _ROUNDS)
+    # Only directions count, so each text's sum is scaled to length 1.
+    sums, lengths = unit_rows(bags @ table)
+    scaled = (scipy.sparse.diags_array(1 / np.maximum(lengths, 1e-6)) @ bags)[:, used]
+    # Least squares would shrink the rows by the mean cosine.
+    cosine = max(np.vdot(sums, targets) / len(targets), 0.5)
+    table[used] += _ridge(scaled, targets / cosine - sums)
     table = table @ _whitening(np.asarray(unit_rows(bags[:_TEXTS_WHITENED] @ table)[0]))
     return table * (weights / np.maximum(row_lengths(table), 1e-9)[:, None]) ** _EVENING
 

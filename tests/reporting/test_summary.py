@@ -123,7 +123,7 @@ def test_a_study_names_and_chooses_its_rows_and_columns():
         ({"names": {"pears": "x"}}, "did you mean pairs"),
         ({"names": {"pairs": "questions"}}, "would name two test sets"),
         ({"columns": [{"evalset": "pairs", "metric": "accuracy"}]}, "choose from pearson"),
-        ({"heat_maps": [["window", "window"]]}, "two different settings"),
+        ({"heat_maps": ["window", "window"]}, "two different settings"),
     ],
 )
 def test_a_report_that_names_what_the_study_lacks_is_refused(report, message):
@@ -262,3 +262,12 @@ def test_the_page_says_what_hangul_only_dropped():
     text = html.fromstring(render_page(Summary(results), {}, [], say)).text_content()
     assert "dropped 12.0% of the tokens" in text
     assert "are CCTV, <5G>. To keep them, set keep_latin" in text
+
+
+def test_a_row_is_named_by_no_empty_level_and_no_setting_that_its_tokenizer_lacks():
+    pieces = {"tokenizer": "sentencepiece", "tokens": None, "pieces": 8000}
+    results = study([{"tokenizer": "mecab-ko", "start": ""}, pieces | {"start": "wiki"}])
+    assert [say.row(variant) for variant in Evidence(results).variants] == [
+        "skipgram, start none, tokenizer mecab-ko",
+        "skipgram, start wiki, tokenizer sentencepiece",
+    ]

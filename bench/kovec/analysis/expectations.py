@@ -3,7 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 from kovec.analysis.variants import Settings, full_settings, has_levels, row_selector, show_level
 from kovec.errors import KovecError, did_you_mean
@@ -34,7 +41,8 @@ WITH_FACTOR = ("at-least", "about", "per-doubling")
 
 _OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
 Levels = Annotated[list[Setting], _OneOrMore]
-Name = Annotated[str, Field(min_length=1, max_length=200)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+_Pair = Annotated[list[str], Field(min_length=2, max_length=2)]
 # One set, or several to be pooled.
 Sets = str | list[str] | None
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -141,6 +149,11 @@ class Reference(Strict):
     corpus_tokens: Positive | None = None
 
 
+def _pairs(given: object) -> object:
+    one = isinstance(given, list) and given and isinstance(given[0], str)
+    return [given] if one else given
+
+
 class Column(Strict):
     """Of the summary table: a set, on the metric that ranks it unless another is named."""
 
@@ -165,7 +178,7 @@ class Presentation(Strict):
     columns: Annotated[list[Column], _OneOrMore] = []
     spread: Literal["auto", "interval", "seeds"] = "auto"
     # Pairs of settings: across, and down.
-    heat_maps: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
+    heat_maps: Annotated[list[_Pair], BeforeValidator(_pairs)] = []
 
     def metric_for(self, evaluation: Evaluation) -> str:
         wanted = [name for name in self.rank_by if name in evaluation.metrics]

@@ -230,8 +230,8 @@ def is_number(level: object) -> bool:
 
 
 def show_level(level: Setting) -> str:
-    """As a study file spells it."""
-    return str(level).lower() if isinstance(level, bool) else str(level)
+    """As a study file spells it, but for an empty text, which could not be seen."""
+    return str(level).lower() if isinstance(level, bool) else str(level) or "none"
 
 
 def describe(settings: Settings, names: list[str]) -> str:

@@ -5,6 +5,7 @@ imported inside functions, so that neither counts in the other's memory.
 """
 
 import argparse
+import math
 import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -26,9 +27,10 @@ CASES = {
     "fasttext-cbow": {"model": "fasttext", "objective": "cbow"} | TUNED,
     "fasttext-skipgram": {"model": "fasttext"},
 }
+ENGINES = ["native", "native-shared"]
 HEADINGS = [
     *("Case", "Engine", "gensim, s", "One thread, s", "Speed-up"),
-    *("Two threads: median", "Worst", "Peak MB", "gensim's MB"),
+    *("Two threads: median", "Worst", "Peak MB", "With two threads", "gensim's MB"),
 ]
 
 
@@ -86,10 +88,9 @@ def in_fresh_process(options, settings):
 def rows_of(case, options):
     settings = CASES[case] | {"vector_size": options.size, "window": options.window}
     plain = {"engine": "gensim", "position_weights": False, "epochs": 1}
-    gensim = in_fresh_process(options, settings | plain)
-    for engine in (
-        ["native", "native-shared"] if case in ("skipgram", "cbow") else ["native-shared"]
-    ):
+    unmeasured = Run([math.nan], math.nan)
+    gensim = unmeasured if options.without_gensim else in_fresh_process(options, settings | plain)
+    for engine in options.engines if case in ("skipgram", "cbow") else ["native-shared"]:
         chosen = settings | {"engine": engine, "epochs": options.epochs}
         # Two threads go first, so that compiling is not in the peak that is shown.
         two, one = (in_fresh_process(options, chosen | {"threads": count}) for count in (2, 1))
@@ -98,7 +99,7 @@ def rows_of(case, options):
             *(case, engine, f"{gensim.epochs[0]:.2f}", f"{seconds:.2f}"),
             f"{gensim.epochs[0] / seconds:.1f}×",
             *(f"{seconds / pick(two.epochs):.2f}×" for pick in (median, max)),
-            *(f"{run.megabytes:,.0f}" for run in (one, gensim)),
+            *(f"{run.megabytes:,.0f}" for run in (one, two, gensim)),
         ]
 
 
@@ -107,10 +108,12 @@ def main():
     add = parser.add_argument
     add("sources", nargs="+", type=Path)
     add("--cases", nargs="+", choices=CASES, default=list(CASES))
+    add("--engines", nargs="+", choices=ENGINES, default=ENGINES, help="for plain word2vec")
     add("--window", type=int, default=10)
     add("--size", type=int, default=300)
     add("--epochs", type=int, default=5, help="timings of each native engine; gensim has one")
     add("--share", type=float, default=1.0, help="of the text; the vocabulary stays whole")
+    add("--without-gensim", action="store_true", help="which takes most of the time")
     options = parser.parse_args()
     prepare_corpus(options.sources)
     print(*HEADINGS, sep=" | ")

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from kovec.models.kernels.native.emitter import SCORE_LANES, TILE_OUTPUTS
 from kovec.models.kernels.native.jit import compiled, inlined
 from kovec.models.kernels.native.ngrams import (
     Composer,
@@ -21,8 +22,6 @@ from kovec.models.kernels.native.ngrams import (
 )
 from kovec.models.kernels.native.sampling import Windows, context_token, span
 from kovec.models.kernels.native.simd import (
-    SCORE_LANES,
-    TILE_OUTPUTS,
     add_products,
     correct_product,
     mix_rows,
@@ -128,7 +127,7 @@ def _take_window(windows: Windows, number: int, lane: int, now: Round, composer:
         now.lengths[lane] = 0
         return
     first, centre, last = span(windows, number)
-    now.lengths[lane], now.targets[lane] = last - first, windows.words[centre]
+    now.lengths[lane], now.targets[lane] = last - first, windows.rows[centre]
     now.first_positions[lane] = first - centre + composer.window
     for i in range(last - first):
         token = context_token(first, centre, i)
@@ -137,7 +136,7 @@ def _take_window(windows: Windows, number: int, lane: int, now: Round, composer:
             now.shares[lane, i] = composer.parts.sizes[windows.words[token]]
             now.contexts[lane, i] = slot_of(composer, windows, lane, token)
         else:
-            now.contexts[lane, i] = windows.words[token]
+            now.contexts[lane, i] = windows.rows[token]
 
 
 @inlined
@@ -236,14 +235,14 @@ def _list_coming(
         count = _append(coming, count, weights.outputs, word)
     for number in range(turn, len(windows.spans), len(draws)):
         _, centre, last = span(windows, number)
-        count = _append(coming, count, weights.outputs, windows.words[centre])
+        count = _append(coming, count, weights.outputs, windows.rows[centre])
         if composes(composer):
             for token in range(composer.held[(number - turn) // len(draws), 1], last + 1):
                 start, end = parts_of(composer, windows.words[token])
                 for part in composer.parts.rows[start:end]:
                     count = _append(coming, count, weights.inputs, part)
         else:
-            newcomer = windows.words[min(centre + composer.window, len(windows.words) - 1)]
+            newcomer = windows.rows[min(centre + composer.window, len(windows.rows) - 1)]
             count = _append(coming, count, weights.inputs, newcomer)
     return count
 

@@ -98,6 +98,8 @@ class Windows(NamedTuple):
     """The tokens of a stretch that survive, and the windows over them."""
 
     words: NDArray[np.int32]
+    # For each token: its word's row in the matrices, which may be a thread's own copy.
+    rows: NDArray[np.int32]
     # For each token: how many tokens of its unit come before it here.
     places: NDArray[np.int32]
     # For each window that has a context: its first, centre and last token.
@@ -108,8 +110,8 @@ class Windows(NamedTuple):
     @classmethod
     def with_room_for(cls, tokens: int, window: int) -> Self:
         room = tokens + 2 * window + 1
-        words, places = np.zeros((2, room), np.int32)
-        return cls(words, places, np.empty((tokens, 3), np.int32), np.empty(room, np.int64))
+        words, rows, places = np.zeros((3, room), np.int32)
+        return cls(words, rows, places, np.empty((tokens, 3), np.int32), np.empty(room, np.int64))
 
     def first(self, count: int) -> Self:
         return self._replace(spans=self.spans[:count])
@@ -178,7 +180,7 @@ def plan_windows(
             tokens += (start <= position) & (position < stop) & (not survives)
 
         for centre in range(length):
-            windows.words[base + centre] = text.ids[kept[centre]]
+            windows.words[base + centre] = windows.rows[base + centre] = text.ids[kept[centre]]
             windows.places[base + centre] = centre
             if start <= kept[centre] < stop:
                 bits = random_bits(text.window_key, kept[centre])
@@ -214,7 +216,7 @@ def cut_steps(windows: Windows, rows: NDArray[np.int32], pairs_per_step: int, st
         window_end = pair + last - first
         while pair < window_end:
             pair = min(pair + pairs_per_step, window_end)
-            steps.outputs[step, 0] = windows.words[centre]
+            steps.outputs[step, 0] = windows.rows[centre]
             step += 1
             steps.bounds[step] = pair
     return step

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kovec.models.kernels.native.emitter import TILE_OUTPUTS
 from kovec.models.kernels.native.jit import inlined
 from kovec.models.kernels.native.sampling import Steps
-from kovec.models.kernels.native.simd import TILE_OUTPUTS, add_to_rows, mix_rows
+from kovec.models.kernels.native.simd import add_to_rows, mix_rows
 
 Matrix = NDArray[np.float32]
 Rows = tuple[int, ...]

@@ -10,6 +10,7 @@ from kovec.encoders.embedding import Embedding
 from kovec.errors import KovecError
 from kovec.models.base import Workspace
 from kovec.models.kernels.native import lanes, updates
+from kovec.models.kernels.native.copies import Copies, uses_of_copied_rows
 from kovec.models.kernels.native.ngrams import Composer, Ngrams
 from kovec.models.kernels.native.sampling import (
     Steps,
@@ -61,8 +62,18 @@ class Schedule:
         self._offsets = np.ascontiguousarray(corpus.offsets, dtype=np.int64).view()
         self._ids.flags.writeable = self._offsets.flags.writeable = False
 
+        in_job = min(self.job_tokens / corpus.counts.sum(), 1)
+        centres = counts * in_job * (self._thresholds / 2**32)
+        self.copied = uses_of_copied_rows(centres, self.ngrams.parts, settings)
+        self.shared_rows = self.ngrams.input_rows, len(self.words), len(self.copied[2])
+
     def initial_weights(self) -> Weights:
-        return Weights.initial(self.ngrams.input_rows, len(self.words), self.settings)
+        """The shared rows, and after them room for the threads' copies."""
+        lengths = [
+            shared + (self.settings.threads - 1) * len(copied)
+            for shared, copied in zip(self.shared_rows, self.copied, strict=True)
+        ]
+        return Weights.initial(lengths, self.settings)
 
     def randomness(self, epoch: int) -> tuple[Text, np.uint64]:
         """The text as this epoch samples it, and the key of its negatives."""
@@ -78,17 +89,23 @@ class Schedule:
 class Worker:
     """One thread's buffers for one epoch. Threads share the weights without locks, as in gensim."""
 
-    def __init__(self, schedule: Schedule, weights: Weights, epoch: int) -> None:
+    def __init__(self, schedule: Schedule, weights: Weights, epoch: int, thread: int = 0) -> None:
         settings, tokens = schedule.settings, schedule.job_tokens
         window, size = settings.window, settings.vector_size
-        self._schedule, self._weights, self._epoch = schedule, weights, epoch
+        self.copies = [
+            Copies(matrix, uses, thread, settings.threads)
+            for matrix, uses in zip(weights, schedule.copied, strict=True)
+        ]
+        inputs, self._outputs, positions = self.copies
+        parts = schedule.ngrams.parts._replace(rows=schedule.ngrams.parts.rows.copy())
+        inputs.renumber(parts.rows)
+        self._weights = weights._replace(positions=positions.rows)
+        self._schedule, self._epoch = schedule, epoch
         self._text, self._negatives_key = schedule.randomness(epoch)
         self._windows = Windows.with_room_for(tokens, window)
         self.tokens_done = 0
         if settings.in_lanes:
-            self._composer = Composer.of(
-                schedule.ngrams.parts, lanes.LANES, window, size, uncounted=0
-            )
+            self._composer = Composer.of(parts, lanes.LANES, window, size, uncounted=0)
             self._round = lanes.Round.of(window, size)
             return
         if settings.objective == "cbow":
@@ -97,7 +114,7 @@ class Worker:
             self._update, self._pairs_per_step = updates.shared_skipgram, MAX_PAIRS_PER_DRAW
         else:
             self._update, self._pairs_per_step = updates.skipgram, 1
-        self._composer = Composer.of(schedule.ngrams.parts, 1, window, size, uncounted=1)
+        self._composer = Composer.of(parts, 1, window, size, uncounted=1)
         self._steps = Steps.with_room_for(tokens, window, self._pairs_per_step, settings.negative)
         self._scratch = padded_zeros(updates.SCRATCH_ROWS, size)
 
@@ -106,23 +123,30 @@ class Worker:
         stop = min(start + schedule.job_tokens, schedule.tokens)
         unit = int(np.searchsorted(self._text.offsets, start, side="right")) - 1
         count, tokens = plan_windows(self._text, unit, start, stop, settings.window, self._windows)
+        # Without n-grams, the inputs are numbered as the outputs are.
+        self._outputs.renumber(self._windows.rows)
+        rate = schedule.learning_rate(self._epoch, start)
         train = self._train_in_lanes if settings.in_lanes else self._train_in_steps
-        train(self._windows.first(count), start, schedule.learning_rate(self._epoch, start))
+        train(self._windows.first(count), start, rate)
+        for copies in self.copies:
+            copies.after_job(rate)
         self.tokens_done += tokens
 
     def _train_in_lanes(self, windows: Windows, job: int, rate: np.float32) -> None:
         negative = self._schedule.settings.negative
         draws = lanes.draws_for(len(windows.spans), negative)
         draw_negatives(self._schedule.negatives, self._negatives_key, job, draws)
+        self._outputs.renumber(draws)
         lanes.cbow_in_lanes(
             self._weights, windows, draws, negative, rate, self._round, self._composer
         )
 
     def _train_in_steps(self, windows: Windows, job: int, rate: np.float32) -> None:
         composer, (inputs, outputs, _) = self._composer, self._weights
-        rows = windows.places & (composer.ring - 1) if len(composer.slots) else windows.words
+        rows = windows.places & (composer.ring - 1) if len(composer.slots) else windows.rows
         steps = self._steps.first(cut_steps(windows, rows, self._pairs_per_step, self._steps))
         draw_negatives(self._schedule.negatives, self._negatives_key, job, steps.outputs)
+        self._outputs.renumber(steps.outputs)
         if len(composer.slots):
             updates.subword_skipgram(inputs, outputs, steps, rate, self._scratch, windows, composer)
         else:
@@ -142,7 +166,7 @@ def train(corpus: EncodedCorpus, settings: NegativeSampling, workspace: Workspac
     weights = schedule.initial_weights()
 
     saved = Checkpoint(workspace.checkpoint, corpus, settings) if workspace.checkpoint else None
-    resumed = saved.restore(weights) if saved else Elapsed()
+    resumed = saved.restore(weights.first(schedule.shared_rows)) if saved else Elapsed()
     if resumed.epochs:
         stopwatch.add(resumed.seconds - stopwatch.seconds)
     last_saved = resumed.seconds
@@ -151,10 +175,10 @@ def train(corpus: EncodedCorpus, settings: NegativeSampling, workspace: Workspac
         seconds = stopwatch.seconds
         if saved and epoch + 1 < settings.epochs and seconds - last_saved >= CHECKPOINT_SECONDS:
             with stopwatch.paused():
-                saved.save(weights, Elapsed(epoch + 1, seconds))
+                saved.save(weights.first(schedule.shared_rows), Elapsed(epoch + 1, seconds))
             last_saved = seconds
 
-    inputs = weights.inputs[:, : settings.vector_size]
+    inputs = weights.inputs[: schedule.ngrams.input_rows, : settings.vector_size]
     del weights  # the unpadded copy takes the outputs' place in memory
     inputs = np.ascontiguousarray(inputs)
     return schedule.ngrams.embedding(inputs)
@@ -163,7 +187,7 @@ def train(corpus: EncodedCorpus, settings: NegativeSampling, workspace: Workspac
 def _train_epoch(schedule: Schedule, weights: Weights, epoch: int, progress: Progress) -> None:
     """The calling thread only reports, so it is always free to take Ctrl-C."""
     settings = schedule.settings
-    workers = [Worker(schedule, weights, epoch) for _ in range(settings.threads)]
+    workers = [Worker(schedule, weights, epoch, thread) for thread in range(settings.threads)]
     starts, stopped = iter(schedule.job_starts), threading.Event()
 
     def work(worker: Worker) -> None:
@@ -183,6 +207,9 @@ def _train_epoch(schedule: Schedule, weights: Weights, epoch: int, progress: Pro
                 progress((epoch + done / schedule.tokens) / settings.epochs)
         finally:
             stopped.set()
+    for worker in workers:
+        for copies in worker.copies:
+            copies.merge()
     if done != schedule.tokens:
         raise RuntimeError(f"an epoch trained {done:,} of {schedule.tokens:,} tokens")
 
@@ -192,4 +219,4 @@ def _compile(settings: NegativeSampling) -> None:
     bounds = np.arange(2)
     corpus = EncodedCorpus(np.zeros(1, np.int32), bounds, np.ones(1, np.int64), [""], bounds)
     schedule = Schedule(corpus, settings.model_copy(update={"min_count": 1}))
-    Worker(schedule, schedule.initial_weights(), 0).run_job(0)
+    Worker(schedule, schedule.initial_weights(), 0, settings.threads - 1).run_job(0)

@@ -155,16 +155,15 @@ def cbow(
     for step in range(len(steps.outputs)):
         words = steps.outputs[step]
         contexts = steps.contexts[steps.bounds[step] : steps.bounds[step + 1]]
-        newcomer = coming_input(inputs, steps, step, window)
-        ahead = prepend(newcomer, coming_outputs(outputs, steps, step + 2, 0))
-        sum_rows(mean, inputs, contexts, 1 / len(contexts), None, ahead[2:3])
+        sum_rows(mean, inputs, contexts, 1 / len(contexts), None, ())
         scale_row(correction, correction, 0, width)
         start = 0
         while start < len(words):
             live, following = cut_tile(words, start)
             tile = six_rows(outputs, words, start)
-            score_tile(errors, (mean,), tile, width, ahead[3:4])
+            ahead = coming_outputs(outputs, steps, step + 2, start)
+            score_tile(errors, (mean,), tile, width, ahead[:3])
             scores_to_errors(errors, (mean,), int(start == 0), live, False, rate, width)
-            update_and_score(errors, ((mean,), (correction,), tile), NO_SCORE, width, ahead[4:])
+            update_and_score(errors, ((mean,), (correction,), tile), NO_SCORE, width, ahead[3:])
             start = following
-        add_to_each(inputs, contexts, correction, ahead[:2])
+        add_to_each(inputs, contexts, correction, (coming_input(inputs, steps, step, window),))

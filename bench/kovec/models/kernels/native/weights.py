@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -9,10 +10,11 @@ import numpy as np
 
 from kovec.atomic import atomic_file
 from kovec.corpus.encoded import EncodedCorpus
+from kovec.models.kernels.native.emitter import LINE_FLOATS
 from kovec.models.kernels.native.jit import SOURCE_DIGEST
-from kovec.models.kernels.native.simd import LINE_FLOATS
 from kovec.models.kernels.native.tiles import Matrix
 from kovec.models.word2vec import NegativeSampling
+from kovec.models.word_model import StaticModel
 
 _FLOATS_AT_ONCE = 1 << 18
 _LONGEST_HEADER = 1000
@@ -37,18 +39,20 @@ class Weights(NamedTuple):
     positions: Matrix
 
     @classmethod
-    def initial(cls, input_rows: int, words: int, settings: NegativeSampling) -> Self:
+    def initial(cls, lengths: Sequence[int], settings: NegativeSampling) -> Self:
         """gensim's start for the seed: inputs even within ±1/size, and outputs zero."""
         size = settings.vector_size
-        inputs = padded_zeros(input_rows, size)
+        inputs, outputs, positions = (padded_zeros(length, size) for length in lengths)
         generator = np.random.default_rng(settings.seed)
         rows = max(_FLOATS_AT_ONCE // size, 1)
         for first in range(0, len(inputs), rows):
             block = inputs[first : first + rows, :size]
             block[:] = (generator.random(block.shape, dtype=np.float32) * 2 - 1) / size
-        positions = padded_zeros(2 * settings.window if settings.position_weights else 0, size)
         positions[:, :size] = 1
-        return cls(inputs, padded_zeros(words, size), positions)
+        return cls(inputs, outputs, positions)
+
+    def first(self, lengths: Sequence[int]) -> Self:
+        return self._make(matrix[:length] for matrix, length in zip(self, lengths, strict=True))
 
 
 class Elapsed(NamedTuple):
@@ -62,11 +66,8 @@ class Checkpoint:
     def __init__(self, path: Path, corpus: EncodedCorpus, settings: NegativeSampling) -> None:
         self._path = path
         # A run may resume with other threads, but not with other code, text or settings.
-        run = (
-            SOURCE_DIGEST,
-            settings.model_dump(exclude={"threads", "lookup"}),
-            len(corpus.offsets),
-        )
+        free = {"threads", *StaticModel.model_fields} - {"model"}
+        run = SOURCE_DIGEST, settings.model_dump(exclude=free), len(corpus.offsets)
         self._run = hashlib.sha256(repr(run).encode() + corpus.counts.tobytes()).hexdigest()
 
     def save(self, weights: Weights, elapsed: Elapsed) -> None:

@@ -169,7 +169,8 @@ def corpus_points(study: Study, base: Path) -> list[tuple[list[str], CorpusSetti
 
 
 def training_points(study: Study) -> list[Point]:
-    points, maker = {}, PointMaker(study)
+    points: dict[int | str, Point] = {}
+    maker = PointMaker(study)
     for axes in _model_axes(study):
         for values in _combinations(axes):
             passed_on = {name: values[name] for name in FOLLOWED if name in values}

@@ -94,7 +94,7 @@ class PretrainedEncoder(Encoder):
         # The first row has only the prompt's tokens.
         unknown = np.flatnonzero((known[1:] <= known[0]) & (counts[1:, _UNKNOWN] > 0))
         found.embedding.vectors[unknown] = 0
-        rows = found.rows | {found.word(row): UNKNOWN for row in unknown}
+        rows = found.rows | {found.word(row): UNKNOWN for row in unknown.tolist()}
         return FoundWords(replace(found.embedding), rows, notes=self.notes_on(list(rows)))
 
     def notes_on(self, texts: Sequence[str]) -> list[str]:

@@ -24,12 +24,14 @@ if TYPE_CHECKING:
     from kovec.encoders.bilm.network import Reader
 
 Layer = int | Literal["mean"]
-StatePooling = Literal["whitened", "mean"]
+BilmPooling = Literal["whitened", "mean"]
 Rows = NDArray[np.float32]
 
 _TOKENS_AT_ONCE = 4096
 # Fewer are read too quickly for a progress bar.
 _MANY_TOKENS = 50_000
+_CONFIGURED = ("layers", "measured", "layer", "pooling")
+# Before the names of its own arrays, which are saved beside those of its tokens.
 _OWN = "bilm."
 
 
@@ -52,11 +54,11 @@ class BilmEncoder(Encoder):
     layers: int
     measured: dict[str, float] = field(default_factory=dict)
     layer: Layer = "mean"
-    pooling: StatePooling = "whitened"
+    pooling: BilmPooling = "whitened"
 
     def __post_init__(self) -> None:
         check_layer(self.layer, self.layers)
-        if self.pooling not in (known := get_args(StatePooling)):
+        if self.pooling not in (known := get_args(BilmPooling)):
             raise KovecError(f"pooling: bilm has {' and '.join(known)}, but not {self.pooling!r}")
 
     def __repr__(self) -> str:
@@ -124,7 +126,7 @@ class BilmEncoder(Encoder):
 
     def state(self) -> State:
         config, arrays = self.tokens.state()
-        own = {name: getattr(self, name) for name in ("layers", "measured", "layer", "pooling")}
+        own = {name: getattr(self, name) for name in _CONFIGURED}
         named = {_OWN + name: array for name, array in self.arrays.items()}
         return State(own | {"tokens": config}, dict(sorted((arrays | named).items())))
 
@@ -133,7 +135,8 @@ class BilmEncoder(Encoder):
         require_torch()
         config, arrays = state
         tokens = StaticEncoder.restore(State(config["tokens"], arrays))
-        return cls(**config | {"tokens": tokens, "arrays": _under(_OWN, arrays)})
+        own = {name: config[name] for name in _CONFIGURED}
+        return cls(tokens, _under(_OWN, arrays), **own)
 
     @property
     def _size(self) -> int:

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from kovec.corpus.encoded import EncodedCorpus
 from kovec.encoders.base import Encoder
-from kovec.encoders.bilm import BilmEncoder, Layer, StatePooling, check_layer, require_torch
+from kovec.encoders.bilm import BilmEncoder, BilmPooling, Layer, check_layer, require_torch
 from kovec.errors import KovecError
 from kovec.models.base import (
     AFTER_TRAINING,
@@ -43,7 +43,7 @@ class Bilm(Model):
     layer: Annotated[Layer, AFTER_TRAINING] = Field(
         default="mean", description="whose states are the vectors; 0 is the tokens' own"
     )
-    pooling: Annotated[StatePooling, AFTER_TRAINING] = Field(
+    pooling: Annotated[BilmPooling, AFTER_TRAINING] = Field(
         default="whitened", description="how a text's states become one vector"
     )
     lookup: Annotated[Literal["respelled", "exact", "morphemes"], AFTER_TRAINING] = Field(

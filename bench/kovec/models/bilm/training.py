@@ -34,7 +34,9 @@ _SCORES_AT_ONCE = 2**23
 class LanguageModel(nn.Module):
     """One table of token vectors is the input and the output of both directions."""
 
-    def __init__(self, counts: NDArray[np.float64], size: int, layers: int, dropout: float) -> None:
+    def __init__(
+        self, counts: NDArray[np.floating], size: int, layers: int, dropout: float
+    ) -> None:
         super().__init__()
         self.tokens = nn.Embedding(len(counts), size, sparse=True)
         nn.init.normal_(self.tokens.weight, std=_TOKEN_SPREAD)
@@ -74,7 +76,7 @@ class LanguageModel(nn.Module):
 class Candidates:
     """Frequent symbols are always drawn, and the others by a power of their counts."""
 
-    def __init__(self, counts: NDArray[np.float64]) -> None:
+    def __init__(self, counts: NDArray[np.floating]) -> None:
         self._size, weights = min(CANDIDATES, len(counts)), counts**_COUNT_POWER
         falling = np.sort(weights)[::-1]
         rest = np.cumsum(falling[::-1])[::-1][: self._size]

@@ -22,7 +22,7 @@ _LATEX = str.maketrans(
         "−": "$-$",
         "×": r"$\times$",
         "±": r"$\pm$",
-        "†": r"\textsuperscript{\dag}",
+        "†": r"$^\dagger$",  # \dag may come from a bitmap font, which journals refuse.
         "–": r"\textendash{}",
     }
 )

@@ -32,7 +32,9 @@ def first_row(model, entry):
 
 
 @pytest.mark.parametrize("model", [STATIC, function])
-@pytest.mark.parametrize(("words", "accuracy"), [("사과", 1), ("사과\t9\n왕비\t3\n", 0)])
+@pytest.mark.parametrize(
+    ("words", "accuracy"), [("사과", 1), ("사과\t9\n왕비\t3\n", 0), (",1,사과\n,2,왕비\n", 0)]
+)
 def test_every_model_searches_among_the_stated_words(questions, model, words, accuracy):
     (listed := questions.with_name("words.txt")).write_text(words, "utf-8")
     row = first_row(model, {"path": questions, "candidates": listed})

@@ -14,7 +14,7 @@ NAMED_LISTS = ("krdict", "own")
 def candidate_words(
     given: str | Path, own: Iterable[str], base: Path = Path(), encoding: str = "utf-8"
 ) -> list[str]:
-    """The `own` words, with the dictionary's headwords or with the first column of a file."""
+    """The `own` words, with the dictionary's headwords or with a file's words."""
     if given == "own":
         words = []
     elif given == "krdict":
@@ -24,6 +24,12 @@ def candidate_words(
             f"candidates: {given} is neither {' nor '.join(NAMED_LISTS)} nor a file"
             + did_you_mean(str(given), NAMED_LISTS)
         )
-    elif not (words := [normalise(row.cells[0]) for row in SetSource(path, encoding).rows]):
+    elif not (words := _first_words(SetSource(path, encoding))):
         raise KovecError(f"candidates: {path} has no words")
     return sorted({*own, *words} - {""})
+
+
+def _first_words(source: SetSource) -> list[str]:
+    """Of each row. An empty column, or one of ranks, may stand before the words."""
+    rows = ([cell for cell in row.cells if any(map(str.isalpha, cell))] for row in source.rows)
+    return [normalise(cells[0]) for cells in rows if cells]

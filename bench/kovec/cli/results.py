@@ -63,10 +63,15 @@ def compare(
         comparison = compare_run_folders(Path(first), Path(second), sets)
     else:
         from kovec.api.vectors import compare_vectors
+        from kovec.encoders.base import PRETRAINED_PREFIX
         from kovec.evaluations.loading import OWN_SETS
         from kovec.evaluations.thesaurus import THESAURI
 
-        paths = (side for side in (first, second) if side not in THESAURI)
+        paths = (
+            side
+            for side in (first, second)
+            if side not in THESAURI and not side.startswith(PRETRAINED_PREFIX)
+        )
         for source in filter(lambda side: not Path(side).expanduser().exists(), paths):
             raise KovecError(
                 f"{source} is no file or folder. For a run's name or settings, give --in DIR"

@@ -34,11 +34,13 @@ RELEASED = {
 
 
 def holds(settings, point):
-    """A vocab_size is stored as the min_count that it gave. The default lookup was `exact`."""
+    """A vocab_size is stored as the min_count that it gave. Two defaults have changed since."""
     settings = model_of(settings).settings() | settings  # Newer settings are at their defaults.
-    if (point["lookup"], settings["lookup"]) == ("respelled", "exact"):
-        point = point | {"lookup": "exact"}
-    unstored = ("vocab_size", "min_count") if "vocab_size" in point else ()
+    for name, now, then in [("lookup", "respelled", "exact"), ("pooling", "whitened", "mean")]:
+        if (point[name], settings[name]) == (now, then):
+            point = point | {name: then}
+    unstored = ["vocab_size", "min_count"] if "vocab_size" in point else []
+    unstored += [name for name, level in point.items() if level == ()]  # It names no input.
     return all(settings.get(name) == level for name, level in point.items() if name not in unstored)
 
 
@@ -52,6 +54,7 @@ def test_a_published_study_is_its_study_files(folder):
     points, cells = training_points(study), [run.cell.settings for run in results.runs]
     assert len(cells) == len(points) * len(results.corpora)
     assert all(any(holds(cell, point) for cell in cells) for point in points)
+    assert {cell["pooling"] for cell in cells} == {"mean"}
 
 
 @pytest.mark.parametrize("folder", PUBLISHED, ids=lambda folder: folder.name)

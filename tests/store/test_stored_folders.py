@@ -9,8 +9,11 @@ import pandas as pd
 import pytest
 
 import kovec
+from kovec.evaluations.classification import Classification
 from kovec.evaluations.outcome import Outcome
 from kovec.store.folder import OutputFolder
+from kovec.store.results import load_results
+from tests.evaluations.classification.toy import reviews, write_task
 from tests.running.studies import write_inputs
 
 HERE = Path(__file__).parent
@@ -84,6 +87,63 @@ def test_running_again_in_a_format_1_folder_destroys_no_run(old, tmp_path, witho
     assert OLD_RUNS[0] in kovec.report(earlier, tmp_path / "earlier").read_text("utf-8")
     gap = kovec.compare(earlier, *OLD_RUNS).differences.difference[0]
     assert gap == pytest.approx(0.337998 - 0.360944, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_runs_from_before_pooling_was_a_setting_have_the_mean(name):
+    results = load_results([HERE / name])
+    finished = [run for run in results.runs if run.record]
+    assert {run.cell.settings["pooling"] for run in results.runs} == {"mean"}
+    assert {run.record.cell.settings["pooling"] for run in finished} == {"mean"}
+    assert not any("pooling" in run.cell.settings for run in results.baselines)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, without_workers):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("kovec.api.studies.write_report", lambda results, out, lang: None)
+    write_inputs(tmp_path)
+
+    def run(out, evalset, seed=1):
+        corpus = {"sources": "text.txt", "tokenizer": "pretokenized"}
+        study = {"evalsets": [evalset], "corpus": corpus, "grid": [{"vector_size": 8}]}
+        kovec.run(study | {"seeds": [seed]}, out)
+
+    return run
+
+
+def forget_pooling(folder):
+    for path in [folder / "study.json", *folder.glob("runs/*/record.json")]:
+        path.write_text(path.read_text("utf-8").replace('"pooling": "whitened",', ""), "utf-8")
+
+
+def test_such_a_run_is_scored_on_a_task_again_when_its_study_is_run(
+    run, monkeypatch, without_workers
+):
+    task = write_task(Path("task.csv"), reviews(100))
+    with monkeypatch.context() as then:
+        then.setattr(Classification, "version", 2)
+        run("old", task)
+    forget_pooling(Path("old"))
+    without_workers.clear()
+    run("old", task)
+    assert [work for work, cell in without_workers if not cell.baseline_of] == ["score"]
+    assert kovec.load("old").pooling == "whitened"
+
+
+def test_such_a_run_is_neither_loaded_nor_pooled_as_a_whitened_one(run):
+    run("old", "pairs.csv")
+    forget_pooling(Path("old"))
+    run("other-seed", "pairs.csv", seed=2)
+    run("same-seed", "questions.txt")
+
+    assert [kovec.load(out).pooling for out in ("old", "same-seed")] == ["mean", "whitened"]
+    ranking = kovec.ranking(["old", "other-seed"])
+    assert sorted(ranking.pooling) == ["mean", "whitened"]
+    for order in (["old", "same-seed"], ["same-seed", "old"]):
+        (merged,) = load_results(list(map(Path, order))).runs
+        scored = merged.cell.settings["pooling"], *merged.outcomes
+        assert scored in [("mean", "pairs.csv"), ("whitened", "questions.txt")]
 
 
 def test_an_outcome_that_would_need_a_pickle_is_refused(old):

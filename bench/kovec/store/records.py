@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from kovec.corpus.statistics import CorpusStatistics
 
@@ -39,6 +39,16 @@ class CellRecord(BaseModel):
     # The cells whose encoders it is made from, such as an ensemble's members.
     inputs: "list[CellRecord]" = []
 
+    @field_validator("settings")
+    @classmethod
+    def _with_pooling(cls, settings: dict[str, Setting]) -> dict[str, Setting]:
+        """Word vectors that name no pooling were stored when the mean was the only one."""
+        # The oldest records are of word2vec alone, and name no lookup either.
+        of_words = "lookup" in settings or settings.get("model") in ("skipgram", "cbow")
+        return (
+            settings | {"pooling": "mean"} if of_words and "pooling" not in settings else settings
+        )
+
     @property
     def family(self) -> "list[CellRecord]":
         """Its inputs, with theirs, and then itself."""
@@ -67,6 +77,8 @@ class Manifest(Stored):
     sets: dict[str, str]
     # The study's `claims`, `references` and `margins`.
     analysis: dict[str, Any] = {}
+    # Only a search has one: the run that won it, or "" until it ends.
+    winner: str | None = None
 
 
 class RunRecord(Stored):

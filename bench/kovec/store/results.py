@@ -114,8 +114,10 @@ def _opened(path: Path) -> tuple[OutputFolder, Manifest]:
 
 
 def _merge(first: Run, second: Run) -> Run:
-    if first.record and second.record and first.record.vectors == second.record.vectors:
+    # A run from before the default pooling changed may have the same name as one from after.
+    alike = first.cell.settings.get("pooling") == second.cell.settings.get("pooling")
+    if alike and first.record and second.record and first.record.vectors == second.record.vectors:
         first.outcomes |= second.outcomes
         return first
-    # Outcomes of different vectors are never mixed: the fuller run stands.
+    # Outcomes of different encoders are never mixed: the fuller run stands.
     return max(first, second, key=lambda run: (len(run.outcomes), run.failure is not None))

@@ -73,6 +73,23 @@ def test_poor_trials_are_dropped_early_and_only_the_winner_meets_the_held_out_se
     assert result.comparison.differences.iloc[0]["low"] > 0
 
 
+def test_the_folder_opens_as_the_winner_though_a_trial_on_a_share_scored_higher(monkeypatch):
+    train = MODELS["random"].train
+
+    def best_on_a_share(model, corpus, workspace):
+        lucky = model.model_copy(update={"vector_size": BEST_SIZE})
+        return train(lucky if corpus.settings.share < 1 else model, corpus, workspace)
+
+    monkeypatch.setattr(MODELS["random"], "train", best_on_a_share)
+    monkeypatch.setattr(MODELS["random"], "is_floor", False)
+    result = kovec.search(study({"vector_size": [6]}, trials=1), "out")
+    scores = kovec.scores("out").query("metric == 'pearson'")
+    assert scores.run[scores.value.idxmax()] != result.run.name
+    winner = kovec.load(result.run).vocabulary.vectors
+    for path in (result.out, result.held_out):
+        assert np.array_equal(kovec.load(path).vocabulary.vectors, winner)
+
+
 def test_a_stopped_search_resumes_with_the_same_trials(folder, monkeypatch, without_workers):
     run, calls = Runner.run, []
 
@@ -86,6 +103,8 @@ def test_a_stopped_search_resumes_with_the_same_trials(folder, monkeypatch, with
     monkeypatch.setattr(Runner, "run", stopping)
     with pytest.raises(KeyboardInterrupt):
         kovec.search(study(held_out=[]), "out")
+    with pytest.raises(KovecError, match="has no winner yet"):
+        kovec.load("out")
     resumed = kovec.search(study(held_out=[]), "out")
     performed = [cell.run for _, cell in without_workers]
     assert len(performed) == len(set(performed))

@@ -85,9 +85,9 @@ def search(
             seconds = budget.minutes * 60 - _closing_seconds(spec, space.cell({}), sets, final)
         found.run(budget.trials, seconds, started)
         ran = [one for one in folder.cells() if folder.record(one.run) or folder.failure(one.run)]
-        _report(folder, folder.manifest().model_copy(update={"cells": ran}), lang)
         winner, looks, comparison = found.winner, found.record.looks, None
         run = winner.runs[-1].cell.run
+        _report(folder, folder.manifest().model_copy(update={"cells": ran, "winner": run}), lang)
         if final:
             looks += [run] * (run not in looks)
             found.save()
@@ -177,7 +177,7 @@ def _score_held_out(
     if looks > 1:
         note += f" But {looks} winners have now been scored on them: do not pick among those."
         notice(note)
-    manifest = _manifest(study, runner.sets, cells, note)
+    manifest = _manifest(study, runner.sets, cells, note, winner=sides[0][0].run)
     runs = runner.run(cells, on_start=lambda: runner.out.begin(manifest))
     results = _report(runner.out, manifest, lang)
     for failure in filter(None, (run.failure for run in runs)):
@@ -189,12 +189,15 @@ def _score_held_out(
     return replace(compare_stored(results, first, second), first="the winner", second="the start")
 
 
-def _manifest(study: Study, sets: list[Evaluation], cells: list[Cell], note: str) -> Manifest:
+def _manifest(
+    study: Study, sets: list[Evaluation], cells: list[Cell], note: str, winner: str = ""
+) -> Manifest:
     """Without the study's claims and its choice of rows, which are about a grid."""
     shown = Presentation(rank_by=study.report.rank_by)
     analysis = Expectations(margins=study.margins, report=shown).model_dump(mode="json")
     manifest = study_manifest(study, sets, cells)
-    return manifest.model_copy(update={"notes": [*manifest.notes, note], "analysis": analysis})
+    own = {"notes": [*manifest.notes, note], "analysis": analysis, "winner": winner}
+    return manifest.model_copy(update=own)
 
 
 def _report(folder: OutputFolder, manifest: Manifest, lang: str) -> Results:

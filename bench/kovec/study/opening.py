@@ -75,7 +75,7 @@ def open_seeded(
     if path.is_file():
         return StaticEncoder(read_vectors(path, format, encoding)), 1
     is_study = (path / "study.json").is_file()
-    record = (_only_run(path) or _best_run(path)) if is_study else _run_at(path)
+    record = (_settled_run(path) or _best_run(path)) if is_study else _run_at(path)
     return _encoder_of(record), int(record.cell.settings.get("seed", 1))
 
 
@@ -111,12 +111,21 @@ def _in_memory(source: Any) -> Encoder:
     )
 
 
-def _only_run(path: Path) -> "RunRecord | None":
-    """A study of one cell needs no ranking, whose libraries are slow to import."""
+def _settled_run(path: Path) -> "RunRecord | None":
+    """A search's winner or a study's one cell needs no ranking, which is slow to import."""
     from kovec.store.records import Manifest, RunRecord
 
-    manifest = _sound_record(path / "study.json", Manifest)
-    if not manifest or len(manifest.cells) != 1:
+    if not (manifest := _sound_record(path / "study.json", Manifest)):
+        return None
+    if manifest.winner == "":
+        raise KovecError(
+            f"the search in {path} has not ended, so it has no winner yet. Run it again to resume "
+            f"it, or give one run as {path / 'runs' / 'RUN'}, with RUN from `kovec status {path}`"
+        )
+    if manifest.winner:
+        notice(f"Taking run {manifest.winner} of {path}: the winner of its search")
+        return _run_at(path / "runs" / manifest.winner)
+    if len(manifest.cells) != 1:
         return None
     if record := _sound_record(path / "runs" / manifest.cells[0].run / "record.json", RunRecord):
         notice(f"Taking run {record.cell.run} of {path}: its only run")

@@ -113,6 +113,8 @@ def test_a_mecab_csv(cases, tmp_path, monkeypatch):
         "\ufeff가람누리\r\n\r\n킹받다 VA\r\n가람누리\r\n",
         "# 낱말\n킹받/VA\n가람누리\tNNP\t3.0  # 이름\n",
         '단어 목록\n뜻;단어;품사\n이름;"가람누리";고유명사\n화나다;킹받다;형용사\n',
+        "- 가람누리\n- 킹받다 VA\n",
+        "1. 가람누리\n2. 킹받다,VA\n",
         ",NNP,가람누리\n,VA,킹받\n",
         "가람누리,1786,3540,100,NNP,*,F,가람누리,*,*,*,*\n킹받,,,,VA,*,T,킹받,*,*,*,*\n",
         unicodedata.normalize("NFD", " 가람누리 ,12\n킹받다,va"),
@@ -123,16 +125,41 @@ def test_lists_as_people_write_them(tmp_path, text):
 
 
 @pytest.mark.parametrize(
+    ("text", "further", "said"),
+    [
+        ("신조어 목록\n가람\n누리", [], "line 1: '신조어 목록' is left out as a title"),
+        ("신조어 목록,NNP\n가람\n누리", ["신조어 목록"], ""),
+        ("해리 포터\n\n가람\n누리", ["해리 포터"], "is read as a word. If it is a title"),
+        ("해리 포터\n가람,NNP\n누리,NNP", ["해리 포터"], "is read as a word. If it is a title"),
+        ("해리 포터\n\n가람\n\n누리", ["해리 포터"], ""),
+        ("가람,3\n누리,4\n합계,7", [], "line 3: '합계' is left out as a total"),
+        ("word,tag,count\n가람,NNP,3\n누리,NNP,4\nTotal,,7", [], "left out as a total"),
+        ("가람\n누리\n총 2개", [], "left out as a total"),
+        ("가람,3\n누리,4\n합계,2", ["합계"], "is read as a word. If it is a total"),
+        ("가람\n누리\n합계,NNP", ["합계"], ""),
+    ],
+)
+def test_a_title_or_a_total_never_becomes_a_word_in_silence(tmp_path, capsys, text, further, said):
+    lines = read_user_words(written(tmp_path, text)).split("\n")
+    assert [line.split("\t")[0] for line in lines] == ["가람", "누리", *further]
+    errors = " ".join(capsys.readouterr().err.split())
+    assert said in errors if said else not errors
+
+
+@pytest.mark.parametrize(
     ("content", "message"),
     [
         (b"# nothing\n", "no words"),
+        (b",12\n,7\n", "no words"),
+        (b"NNP\nVA\n", "no words"),
+        ("**가람누리**".encode(), "HTML or Markdown"),
         ("가람누리".encode("cp949"), "save it as UTF-8"),
         ("가람누리".encode("utf-16"), "save it as UTF-8"),
         ("하나\n가람누리, 한빛나래".encode(), "line 2: '한빛나래' is no part of speech"),
         ("가".encode() * 51, "50 characters"),
         (b"a\n" * 200_001, "limit"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_bad_lists(tmp_path, content, message):
     (tmp_path / "words.txt").write_bytes(content)

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from kovec.corpus.formats.tables import (
@@ -16,6 +17,7 @@ from kovec.corpus.formats.tables import (
 )
 from kovec.corpus.words.lexicon import UserWord
 from kovec.errors import KovecError
+from kovec.progress import notice
 from kovec.text import codec
 
 MOST_WORDS = 200_000
@@ -33,6 +35,14 @@ _OTHER_NAMES |= {"동사": "VV", "VERB": "VV", "형용사": "VA", "부사": "MAG
 # Not every tag may follow a space, since 판교 IC is a name.
 _TAGGED = re.compile(rf"(.+?)(?: ?/ ?(?=[A-Z]+$)| (?=NN[GP]|V[VA]|MAG|XR))({_TAG.pattern})")
 _MECAB_TAG, _MECAB_TYPE, _MECAB_PARTS = 4, 8, 11
+_TITLE = re.compile(r".+ (목록|리스트|list|report)|(사용자|용어) ?사전|.+:", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(합 ?계|총 ?[계합]|소 ?계|총|계|(grand )?total|sum)"
+    r"(?P<count>:? [\d,]+ ?(개|건|단어|words)?)?:?",
+    re.IGNORECASE,
+)
+_BULLET = re.compile(r"([-*•]|\d+[.)]) ")
+_MARKUP = re.compile(r"</?\w+>|&nbsp|\*\*")
 
 
 def read_user_words(path: Path) -> str:
@@ -45,13 +55,17 @@ def read_user_words(path: Path) -> str:
     listed = [row for row in rows if not row.cells[0].startswith("#")]
     if len(listed) > MOST_WORDS:
         raise KovecError(f"user_words: {path} has over {MOST_WORDS:,} words, which is the limit")
+    body = _under_header(_without_total(path, listed))
+    if body and body[0].line == listed[0].line:
+        body = _without_title(path, body)
     words = set()
-    for line, cells in _under_header(listed):
+    for line, cells in _without_bullets(body):
         try:
             words.add(_user_word(cells))
         except ValueError as error:
             raise KovecError(f"user_words: {path}, line {line}: {error}") from None
-    if not words:
+    # The column of words may be lost, and one of tags or counts be left.
+    if all(is_number(form) or _TAG.fullmatch(form) for form, _, _ in words):
         raise KovecError(f"user_words: {path} has no words in it")
     return "\n".join(map("\t".join, sorted(words)))
 
@@ -89,6 +103,50 @@ def _under_header(rows: list[Row]) -> list[Row]:
     return [Row(line, cells[empty:]) for line, cells in rows]
 
 
+def _without_title(path: Path, rows: list[Row]) -> list[Row]:
+    first, *rest = rows
+    if len(rest) < 2 or len(first.filled) > 1 or _has_tag(first):
+        return rows
+    is_title = bool(_TITLE.fullmatch(first.filled[0]))
+    steps = [below.line - above.line for above, below in pairwise(rows)]
+    if is_title or steps[0] > max(steps[1:]) or all(len(row.filled) > 1 for row in rest):
+        _tell(path, first, "a title", is_title)
+    return rest if is_title else rows
+
+
+def _without_total(path: Path, rows: list[Row]) -> list[Row]:
+    if len(rows) < 2 or _has_tag(rows[-1]) or not (named := _TOTAL.fullmatch(rows[-1].filled[0])):
+        return rows
+    *rest, last = rows
+    # Beside its own count, 합계 is a word like any other.
+    is_total = bool(named["count"]) or _largest_number([last]) > _largest_number(rest)
+    _tell(path, last, "a total", is_total)
+    return rest if is_total else rows
+
+
+def _has_tag(row: Row) -> bool:
+    return any(_TAG.fullmatch(cell) or _TAGGED.fullmatch(cell) for cell in row.cells)
+
+
+def _largest_number(rows: list[Row]) -> int:
+    cells = (cell.replace(",", "") for row in rows for cell in row.cells)
+    return max(map(int, filter(re.compile(r"\d{1,18}").fullmatch, cells)), default=0)
+
+
+def _tell(path: Path, row: Row, what: str, left_out: bool) -> None:
+    """Any word may stand in a list, so no such guess is made in silence."""
+    done = f"is read as a word. If it is {what}, put # before it"
+    if left_out:
+        done = f"is left out as {what}. If it is a word, give it a tag such as NNP"
+    notice(f"user_words: {path}, line {row.line}: {row.filled[0]!r} {done}")
+
+
+def _without_bullets(rows: list[Row]) -> list[Row]:
+    if not all(_BULLET.match(row.cells[0]) for row in rows):
+        return rows
+    return [Row(line, [cells[0].partition(" ")[2], *cells[1:]]) for line, cells in rows]
+
+
 def _user_word(cells: list[str]) -> UserWord:
     row, parts = Row(0, cells), ""
     form, tag = cells[0], row.cell(1)
@@ -110,6 +168,8 @@ def _user_word(cells: list[str]) -> UserWord:
         )
     if not any(map(str.isalnum, form)):
         raise ValueError("there is no word in its first column")
+    if _MARKUP.search(form):
+        raise ValueError(f"{form[:40]!r} has HTML or Markdown in it: leave only the word")
     if len(form) > _LONGEST_WORD:
         raise ValueError(f"a word may have {_LONGEST_WORD} characters. Write one word on a line")
     if known in ("VV", "VA") and len(form) > 1:

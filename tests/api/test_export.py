@@ -1,6 +1,7 @@
-"""A run and its export score the same."""
+"""A run and its export score the same, on texts too if they are pooled without counts."""
 
 import unicodedata
+from functools import partial
 
 import numpy as np
 import pytest
@@ -24,21 +25,34 @@ def assert_same(scores, stored):
     ],
 )
 def test_word_vectors(run, sets, corpus):
-    stored = run(corpus)
+    stored = run(corpus, pooling="mean")
     assert set(stored.lookup) == {"respelled"}
     for source in ("out", kovec.export("out", "v.bin"), kovec.export("out", "v.txt")):
-        assert_same(kovec.score(source, sets), stored)
+        assert_same(kovec.score(source, sets, pooling="mean"), stored)
     with pytest.raises(kovec.KovecError, match="has none"):
         kovec.export("out", "v.ft", "fasttext")
 
 
+def test_a_file_lacks_the_counts_that_pooling_weighs_by_and_says_so(run, sets, capsys):
+    stored = run()
+    capsys.readouterr()
+    scores = kovec.score(kovec.export("out", "v.bin"), sets)
+    assert "v.bin leaves out the word counts" in capsys.readouterr().err
+    assert_same(scores[scores.evalset != "task.csv"], stored[stored.evalset != "task.csv"])
+    assert scores[scores.evalset == "task.csv"].note.str.contains("have no counts").all()
+    assert_same(kovec.score(kovec.load("out").save("saved"), sets), stored)
+
+
 @pytest.mark.parametrize("unit", ["syllable", "jamo"])
 def test_fasttext_keeps_its_ngrams(run, sets, capsys, unit):
-    stored = run({"tokens": "surface"}, model="fasttext", buckets=5000, ngram_unit=unit)
+    stored = run(
+        {"tokens": "surface"}, model="fasttext", buckets=5000, ngram_unit=unit, pooling="mean"
+    )
+    score = partial(kovec.score, evalsets=sets, pooling="mean")
     loaded = kovec.load_vectors("out")
-    assert_same(kovec.score(loaded, sets), stored)
-    assert_same(kovec.score(kovec.export("out", "v.kv"), sets, format="gensim"), stored)
-    assert_same(kovec.score(kovec.export("out", "v.ft", "fasttext"), sets), stored)
+    assert_same(score(loaded), stored)
+    assert_same(score(kovec.export("out", "v.kv"), format="gensim"), stored)
+    assert_same(score(kovec.export("out", "v.ft", "fasttext")), stored)
     assert "leaves out" not in capsys.readouterr().err
 
     own = kovec.load("out").vocabulary

@@ -67,6 +67,11 @@ def export(
     elif subwords and subwords.scheme.unit == "jamo":
         advice = "load it where kovec is installed" if chosen == "gensim" else "give words in NFD"
         notice(f"{target} has n-grams of jamo: in other programs, {advice}")
+    if embedding.counts is not None and getattr(encoder, "pooling", "") in ("whitened", "sif"):
+        notice(
+            f"{target} leaves out the word counts that pooling weighs by, so on sets of texts it "
+            "may score otherwise than the run. `save` keeps them"
+        )
     if owed := ", ".join(encoder.pretrained):
         notice(f"These vectors owe something to {owed}, which {target} cannot record. `save` does")
     return target

@@ -48,6 +48,8 @@ from .evaluations.metrics import Mean as Mean
 from .evaluations.metrics import Metric as Metric
 from .evaluations.outcome import Outcome as Outcome
 from .models.base import Cost as Cost
+from .models.base import Input as Input
+from .models.base import Inputs as Inputs
 from .models.base import Model as Model
 from .models.word_model import WordModel as WordModel
 from .running.runner import Runner as Runner

@@ -73,8 +73,10 @@ def test_a_function_that_gives_no_rows_is_an_error(pairs, function, message):
         kovec.score(function, pairs)
 
 
-def test_a_function_has_no_neighbours_and_no_lookup(pairs):
-    with pytest.raises(KovecError, match="needs a vocabulary"):
-        kovec.neighbors(np.ones_like, "서울")
+def test_a_function_has_neighbours_only_among_candidates_and_no_lookup(keyed, pairs, tmp_path):
+    word, *others = keyed.index_to_key[:4]
+    (tmp_path / "words.txt").write_text("\n".join(others), "utf-8")
+    found = kovec.neighbors(lambda texts: keyed[texts], word, candidates=tmp_path / "words.txt")
+    assert list(found.word) == sorted(others, key=lambda other: keyed.distance(word, other))
     with pytest.raises(KovecError, match="for word vectors"):
         kovec.score(np.ones_like, pairs, lookup="exact")

@@ -32,6 +32,10 @@ def test_a_setting_multiplies_only_the_models_that_have_it(folder):
         "min_count": 5,
         "seed": 3,
         "lookup": "respelled",
+        "pooling": "whitened",
+        "centre": False,
+        "remove_top": 0,
+        "reduce_to": 0,
     }
 
 
@@ -51,10 +55,10 @@ def test_each_model_has_its_own_defaults(folder):
             'model = ["lsa", "random"]\nwindow = 2',
             r"grid\[1\]: window does not apply to lsa or random",
         ),
-        ('model = "ppmi"', "vector_size does not apply to ppmi, only to cbow, .*skipgram"),
+        ('model = "ppmi"', "vector_size does not apply to ppmi, only to .*cbow, .*skipgram"),
         ("shift = 5", "shift does not apply to skipgram, only to ppmi, ppmi-svd"),
         ('model = "glove"\nengine = "native"', "engine does not apply to glove"),
-        ('lookup = "subwords"', "applies only to fasttext"),
+        ('lookup = "subwords"', "applies only to ensemble, fasttext"),
         ('model = "fasttext"\nmin_n = 6', "min_n: 6 is above max_n, 4"),
         ('[[vectors]]\npath = "a/v.txt"\n[[vectors]]\npath = "b/v.txt"', "v.txt would name two"),
     ],

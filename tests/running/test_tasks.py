@@ -20,7 +20,8 @@ def study(folder, without_workers):
     write_task(folder / "reviews.csv", [(text, f"=<{label}>") for text, label in examples])
 
     def write(*sets, grid="window = [2, 3]"):
-        path = write_study(folder, grid)
+        # The mean leaves out the unknown words that give the label away, so the baselines win.
+        path = write_study(folder, f'{grid}\npooling = "mean"')
         listed = ", ".join(f'"{name}"' for name in sets)
         path.write_text(path.read_text("utf-8").replace('"questions.txt"', listed), "utf-8")
         return path

@@ -1,7 +1,7 @@
 """The time and memory of every command and public function, at three sizes of input.
 
 python -m tests.speed.commands inputs FOLDER --text SOURCE    # once; SOURCE has 20 MB of prose
-python -m tests.speed.commands all FOLDER [--only PATTERN]
+python -m tests.speed.commands all FOLDER [--only PATTERN]    # for_mteb needs MTEB
 python -m tests.speed.commands targets FOLDER
 """
 
@@ -48,9 +48,21 @@ sources = "{text}"
 [[grid]]
 {grid}
 """
+SEARCH = """
+evalsets = ["wordsim-ko-dev"]
+[corpus]
+sources = "text.txt"
+[[grid]]
+engine = "native"
+min_count = 1
+[search]
+trials = 4
+shares = []
+ranges = {window = {low = 2, high = 10}}
+"""
 
-# Each runs in a size's folder. NEW is an empty folder and RUN is a run. Those that prepare
-# study.toml's corpus start with an empty cache.
+# Each runs in a size's folder. NEW is an empty folder and RUN is a run. Those that prepare or
+# train on text.txt start with an empty cache. KorSTS and KorQuAD are downloaded on first use.
 COMMANDS = [
     "--help",
     "init NEW/study.toml",
@@ -62,11 +74,15 @@ COMMANDS = [
     "prepare study.toml",
     "run study.toml --out NEW",
     "run runs.toml --out out --dry-run",
+    "train text.txt --minutes 1 --out NEW/model",
+    "search search.toml --out NEW",
     "status out",
     "report out --out NEW",
     "compare vector_size=8 vector_size=16 --in out",
     "compare vectors.bin saved",
     "score vectors.bin",
+    "score saved --set korsts-dev",
+    "score saved --set korquad-dev",
     "export saved NEW/vectors.bin",
     "neighbors vectors.bin 서울",
     "neighbors saved 서울",
@@ -77,7 +93,7 @@ COMMANDS = [
 ]
 _OF_A_FOLDER = (
     "status scores sections items shared_scores ranking overall recommendations effects claims "
-    "predictions figures load"
+    "predictions summary figures load"
 )
 FUNCTIONS = [
     "init(NEW / 'study.toml')",
@@ -92,6 +108,9 @@ FUNCTIONS = [
     "run('study.toml', NEW)",
     "dry_run('runs.toml', 'out')",
     *(f"{name}('out')" for name in _OF_A_FOLDER.split()),
+    "train('text.txt', NEW / 'model', minutes=1)",
+    "search('search.toml', NEW)",
+    "heat_map('grid', 'vector_size', 'window')",
     "report('out', NEW)",
     "compare('out', 'vector_size=8', 'vector_size=16')",
     "load('vectors.txt')",
@@ -103,12 +122,15 @@ FUNCTIONS = [
     "model.save(NEW)",
     "export(model, NEW / 'vectors.txt')",
     "score(model)",
+    "score(model, 'korsts-dev')",
+    "score(model, 'korquad-dev')",
+    "for_mteb(model)",
     "compare_vectors(model, model)",
     "neighbors(model, '서울')",
     "analogy(model, '왕', '여왕', '남자')",
     "word_map(model, section='capital')",
 ]
-_NEEDS_EMPTY_CACHE = re.compile("^(prepare|run).*study.toml")
+_NEEDS_EMPTY_CACHE = re.compile("^(prepare|run).*study.toml|^train|^search")
 
 
 def write_inputs(folder, size, source):
@@ -118,12 +140,16 @@ def write_inputs(folder, size, source):
     (folder / "text.txt").write_text("\n".join(paragraphs), "utf-8")
     (folder / "short.txt").write_text("\n".join(paragraphs[:300]), "utf-8")
     seeds = list(range(1, size.runs // 2 + 1))
+    windows = [*seeds, len(seeds) + 1]
     for name, text, grid in [
         ("study.toml", "text.txt", 'engine = "native"'),
+        ("grid.toml", "short.txt", f"vector_size = [8, 16]\nmin_count = 1\nwindow = {windows}"),
         ("runs.toml", "short.txt", f"vector_size = [8, 16]\nmin_count = 1\nseed = {seeds}"),
     ]:
         (folder / name).write_text(STUDY.format(text=text, grid=grid), "utf-8")
+    (folder / "search.toml").write_text(SEARCH, "utf-8")
     kovec.run(folder / "runs.toml", folder / "out")
+    kovec.run(folder / "grid.toml", folder / "grid")
 
     tested = [word for name in OWN_SETS for item in load_set(name).words for word in item]
     met = [token for sentence in kovec.tokenize(paragraphs) for token in sentence]

@@ -39,7 +39,9 @@ VECTORS = _vectors()
 
 
 def encoder_of(vectors=VECTORS, words=WORDS + GLOSSES):
-    return StaticEncoder(Embedding(words, vectors), CorpusSettings("pretokenized"), "exact")
+    """With the plain mean, which a test can work out by hand."""
+    embedding = Embedding(words, vectors)
+    return StaticEncoder(embedding, CorpusSettings("pretokenized"), "exact", pooling="mean")
 
 
 def knowing(kept):

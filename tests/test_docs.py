@@ -1,8 +1,14 @@
 import re
+import shlex
+import sys
 from pathlib import Path
 
 import nbclient
 import nbformat
+import pytest
+
+from kovec.cli.main import main
+from kovec.processes import ONE_BLAS_THREAD
 
 ROOT = Path(__file__).parents[1]
 
@@ -26,21 +32,91 @@ def test_the_api_example_runs(tmp_path, monkeypatch, without_workers):
     assert list(tmp_path.glob("*.pdf"))
 
 
+def without_figures(text):
+    """The words of some output, without the numbers and marks that another machine may change."""
+    return re.findall(r"[^\W\d]+", re.sub(r"\b[0-9a-f]{8}\b", "", text))
+
+
+def test_the_tutorial_runs_word_for_word(tmp_path, monkeypatch, capsys, without_workers):
+    monkeypatch.chdir(tmp_path)
+    page, printed = (ROOT / "docs" / "tutorial.md").read_text("utf-8"), {}
+    # The block of `bash` installs kovec. Every other block is saved, run, or checked.
+    for before, kind, block in re.findall(r"(.*?)```(\w+)\n(.*?)```", page, re.DOTALL):
+        named = re.search(r"`(\S+)`:\s*$", before)
+        if kind in ("toml", "csv"):
+            Path(named[1]).write_text(block, "utf-8")
+        elif kind == "sh":
+            for line in block.splitlines():
+                command, _, file = line.partition(" > ")
+                monkeypatch.setattr(sys, "argv", shlex.split(command))
+                with pytest.raises(SystemExit) as exited:
+                    main()
+                assert (sys.argv[0], exited.value.code) == ("kovec", 0), line
+                printed[sys.argv[1]] = last = capsys.readouterr().out
+                if file:
+                    Path(file).write_text(last, "utf-8")
+        elif kind != "bash":
+            real = Path(named[1]).read_text("utf-8") if named else last
+            assert " ".join(without_figures(block)) in " ".join(without_figures(real))
+    assert len(re.findall(r"\d\.\d{3} \w+", printed["neighbors"])) == 5
+    assert "keeps cutting" in printed["prepare"]
+    assert "undecided" in printed["compare"]
+    assert [path for path in re.findall(r"`(out/\S+)`", page) if not Path(path).exists()] == []
+
+
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+
+
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_between_pages_lead_somewhere():
     pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("*/README.md")]
     links = [
-        page.parent / target
+        (page, page.parent / (path or page.name), anchor)
         for page in pages
-        for target in re.findall(r"\]\(([\w./-]+\.\w+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([^)]+))?\)", prose_of(page))
     ]
-    assert links
-    assert [link for link in links if not link.exists()] == []
+    assert any(anchor for _, _, anchor in links)
+    broken = [
+        f"{page.name}: {target.name}#{anchor}"
+        for page, target, anchor in links
+        if not target.exists() or (anchor and anchor not in anchors_of(target))
+    ]
+    assert broken == []
 
 
-def test_the_notebook_runs_in_jupyter(tmp_path):
+# No downloads. A worker takes seconds to start, so only one cell goes to one. That is enough to
+# show that a notebook can start them.
+BEFORE_THE_NOTEBOOK = """
+from kovec.api import training
+from kovec.reporting import write
+from kovec.running.job import perform
+from kovec.running.worker import Worker
+
+training._PUBLIC_SETS = ()
+write.ordered_map = map
+in_a_worker = Worker._perform
+
+def here_or_in_a_worker(worker, job):
+    if job.cell.record.settings["model"] == "my-model":
+        return in_a_worker(worker, job)
+    perform(job, peak_memory=lambda: 1)
+    return ""
+
+Worker._perform = here_or_in_a_worker
+"""
+
+
+def test_the_notebook_runs_in_jupyter(tmp_path, monkeypatch):
+    for name, value in ONE_BLAS_THREAD.items():
+        monkeypatch.setenv(name, value)
     notebook = nbformat.read(ROOT / "docs" / "notebook.ipynb", 4)
-    offline = "import kovec.api.training; kovec.api.training._PUBLIC_SETS = ()"
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(offline))
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(BEFORE_THE_NOTEBOOK))
     nbclient.execute(notebook, cwd=str(tmp_path))
     shown = [one for cell in notebook.cells for one in cell.get("outputs", [])]
     assert "image/png" in shown[-1].data

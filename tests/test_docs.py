@@ -83,7 +83,7 @@ def test_links_between_pages_lead_somewhere():
     ]
     assert any(anchor for _, _, anchor in links)
     broken = [
-        f"{page.name}: {target.name}#{anchor}"
+        (page.name, target.name, anchor)
         for page, target, anchor in links
         if not target.exists() or (anchor and anchor not in anchors_of(target))
     ]

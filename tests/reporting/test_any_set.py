@@ -9,7 +9,8 @@ from rich.console import Console
 
 import kovec
 from kovec.evaluations.base import EVALUATIONS, Section
-from kovec.reporting.terminal import print_comparison, print_summary
+from kovec.reporting.terminal.comparison import print_comparison
+from kovec.reporting.terminal.summary import print_summary
 from kovec.store.results import load_results
 from tests.analysis import synthetic
 from tests.analysis.synthetic import cross, make_results, rng_for

@@ -14,7 +14,7 @@ import kovec
 from kovec.analysis.summary import Summary
 from kovec.cli.results import compare, report
 from kovec.errors import KovecError
-from kovec.reporting.terminal import print_summary
+from kovec.reporting.terminal.summary import print_summary
 from tests.analysis.synthetic import cross, make_results, similarity_set, write_folder
 from tests.reporting.awkward import NAME, NOTE
 

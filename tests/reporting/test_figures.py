@@ -152,7 +152,9 @@ def test_the_callers_matplotlib_settings_neither_matter_nor_change():
 
 def test_the_report_needs_neither_pyplot_nor_gensim():
     heavy = "{'matplotlib.pyplot', 'gensim'} & set(sys.modules)"
-    script = f"import sys, kovec.reporting.write, kovec.reporting.terminal; assert not {heavy}"
+    script = (
+        f"import sys, kovec.reporting.write, kovec.reporting.terminal.summary; assert not {heavy}"
+    )
     subprocess.run([sys.executable, "-c", script], check=True)
 
 

@@ -13,7 +13,8 @@ from kovec.reporting.figures.catalogue import report_figures
 from kovec.reporting.page import render_page
 from kovec.reporting.table_formats import to_latex, to_markdown
 from kovec.reporting.tables import report_tables
-from kovec.reporting.terminal import print_rankings, print_summary
+from kovec.reporting.terminal.rankings import print_rankings
+from kovec.reporting.terminal.summary import print_summary
 from kovec.reporting.wording import Wording
 from kovec.store.records import CellRecord
 from kovec.store.results import Run

@@ -28,7 +28,7 @@ from kovec.reporting.sentences import answer_sentences
 from kovec.reporting.summary_table import SummaryTable
 from kovec.reporting.table_formats import to_csv, to_latex, to_markdown
 from kovec.reporting.tables import report_tables
-from kovec.reporting.terminal import print_summary
+from kovec.reporting.terminal.summary import print_summary
 from kovec.reporting.wording import Wording
 from tests.analysis.synthetic import (
     cross,

@@ -12,15 +12,8 @@ from kovec.analysis.estimator import Difference, Estimator, Seeds, cut_to_shared
 from kovec.analysis.evidence import Evidence
 from kovec.analysis.expectations import Margins
 from kovec.analysis.scores import frame_of
-from kovec.analysis.variants import (
-    Pair,
-    Selector,
-    Variant,
-    is_level,
-    levels_of,
-    show_level,
-    wanted_settings,
-)
+from kovec.analysis.selectors import Selector, is_level, wanted_settings
+from kovec.analysis.variants import Pair, Variant, levels_of, show_level
 from kovec.errors import KovecError
 from kovec.evaluations.base import Evaluation, Record
 from kovec.evaluations.loading import load_set

@@ -7,15 +7,8 @@ from pydantic import ValidationError
 
 from kovec.analysis.estimator import Difference, Estimator, Score
 from kovec.analysis.expectations import Expectations, Margins, Presentation
-from kovec.analysis.variants import (
-    Pair,
-    Variant,
-    axes_of,
-    describe,
-    gather_variants,
-    levels_of,
-    name_variants,
-)
+from kovec.analysis.naming import name_variants
+from kovec.analysis.variants import Pair, Variant, axes_of, describe, gather_variants, levels_of
 from kovec.errors import KovecError
 from kovec.evaluations.metrics import Blank
 from kovec.stats.best import Entry

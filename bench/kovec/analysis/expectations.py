@@ -12,7 +12,8 @@ from pydantic import (
     model_validator,
 )
 
-from kovec.analysis.variants import Settings, full_settings, has_levels, row_selector, show_level
+from kovec.analysis.selectors import has_levels, row_selector
+from kovec.analysis.variants import Settings, full_settings, show_level
 from kovec.errors import KovecError, did_you_mean
 from kovec.evaluations.base import EVALUATIONS, Evaluation
 from kovec.evaluations.metrics import Metric

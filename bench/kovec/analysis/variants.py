@@ -1,14 +1,12 @@
-"""Variants: each combination of settings with all its seeds, and picking and naming them."""
+"""Variants: each combination of settings with all its seeds."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import defaultdict
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from kovec.corpus.settings import CorpusSettings
-from kovec.errors import KovecError
 from kovec.evaluations.outcome import Outcome
 from kovec.models.base import LEADING_SETTINGS, MODELS, at_default, is_floor
 from kovec.stats.bootstrap import Mask
@@ -16,10 +14,7 @@ from kovec.store.records import CellRecord, RunRecord, Setting
 from kovec.store.results import Run
 
 Settings = dict[str, Setting]
-
-# A name with more settings than this leaves out those that most of its model's rows share.
-_MOST_NAMED = 3
-_OF_CORPORA = ("sources", *(setting.name for setting in fields(CorpusSettings)))
+OF_CORPORA = ("sources", *(setting.name for setting in fields(CorpusSettings)))
 
 
 class TimingSetup(NamedTuple):
@@ -144,12 +139,12 @@ def full_settings(cells: list[CellRecord]) -> list[Settings]:
     recorded: dict[Setting, set[str]] = defaultdict(set)
     for cell in filter(lambda cell: cell.corpus, cells):
         recorded[cell.settings["model"]] |= cell.settings.keys()
-    of_any = {name for names in recorded.values() for name in names if name in _OF_CORPORA}
+    of_any = {name for names in recorded.values() for name in names if name in OF_CORPORA}
     settings = [_with_defaults(cell, recorded[cell.settings["model"]] | of_any) for cell in cells]
     corpora = defaultdict(set)
     for cell, own in zip(cells, settings, strict=True):
         if cell.corpus:
-            corpora[tuple(map(own.get, _OF_CORPORA))].add(cell.corpus)
+            corpora[tuple(map(own.get, OF_CORPORA))].add(cell.corpus)
     if any(len(keys) > 1 for keys in corpora.values()):
         for cell, own in zip(cells, settings, strict=True):
             own |= {"corpus": cell.corpus[:8]} if cell.corpus else {}
@@ -237,98 +232,6 @@ def show_level(level: Setting) -> str:
 def describe(settings: Settings, names: list[str]) -> str:
     """In the form that `kovec compare` takes."""
     return ", ".join(f"{name}={show_level(settings[name])}" for name in names if name in settings)
-
-
-Selector = str | Mapping[str, Setting]
-
-
-def wanted_settings(selector: Selector) -> dict[str, Setting]:
-    if not isinstance(selector, str):
-        return dict(selector)
-    wanted: dict[str, Setting] = {}
-    name = ""
-    for part in selector.split(","):
-        if "=" in part:
-            name, level = (half.strip() for half in part.split("=", 1))
-            if name in wanted:
-                raise KovecError(f"{selector}: {name} is given twice")
-            wanted[name] = level
-        elif name:
-            # The comma belongs to the value, as in a list of sources.
-            wanted[name] = f"{wanted[name]},{part}"
-        else:
-            raise KovecError(f"{selector}: write settings as in model=cbow,window=5")
-    return wanted
-
-
-def is_level(stored: Setting | None, given: Setting) -> bool:
-    if stored is None:
-        return False
-    if isinstance(stored, str | bool):
-        return show_level(stored) == show_level(given)
-    try:
-        return float(given) == stored
-    except ValueError:
-        return False
-
-
-def row_selector(text: str) -> Settings:
-    """In a study's [report], a model's name stands for model=NAME."""
-    return wanted_settings(text) if "=" in text else {"model": text}
-
-
-def has_levels(settings: Mapping[str, Setting], wanted: Settings) -> bool:
-    return all(is_level(settings.get(name), level) for name, level in wanted.items())
-
-
-def name_variants(variants: list[Variant], axes: list[str], names: dict[str, str]) -> None:
-    """Give each the fewest words that tell it from the others. `names` are the study's own."""
-    by_model: dict[tuple[Setting, bool], list[Variant]] = defaultdict(list)
-    for variant in variants:
-        by_model[variant.settings["model"], variant.is_baseline].append(variant)
-    selectors = [(row_selector(text), name) for text, name in names.items()]
-    selectors.sort(key=lambda one: -len(one[0]))
-    trained = [variant for variant in variants if variant.corpus]
-    everywhere = _usual_levels(trained, axes)
-    for (model, _), alike in by_model.items():
-        within = axes_of([variant.settings for variant in alike])
-        # A level that was chosen for all of one model's rows still sets them apart from the rest.
-        fixed = [a for a in axes if a not in within and _is_chosen(alike[0], a, trained)]
-        telling = [a for a in dict.fromkeys([*axes, *within]) if a in within or a in fixed]
-        # A row that was trained on other text always says so.
-        of_training = [axis for axis in within if axis not in _OF_CORPORA]
-        usual = _usual_levels(alike, of_training) if len(within) > _MOST_NAMED else {}
-        usual |= {a: everywhere[a] for a in fixed if everywhere.get(a) == alike[0].settings[a]}
-        for variant in alike:
-            left = {axis: variant.settings[axis] for axis in telling if axis in variant.settings}
-            covered: set[str] = set()
-            for wanted, name in selectors:
-                if has_levels(variant.settings, wanted) and covered.isdisjoint(wanted):
-                    alone = sum(has_levels(other.settings, wanted) for other in variants) == 1
-                    covered |= {*wanted, *(variant.settings if alone else [])}
-                    variant.titles.insert(0 if "model" in wanted else len(variant.titles), name)
-            variant.titles[:0] = [str(model)] * ("model" not in covered)
-            left = {a: level for a, level in left.items() if a not in covered}
-            variant.named = {a: level for a, level in left.items() if usual.get(a) != level}
-            variant.implied = usual if variant.named != left else {}
-
-
-def _is_chosen(variant: Variant, axis: str, trained: list[Variant]) -> bool:
-    """Whether it has the setting at a level that its model's name does not imply."""
-    # The size is shown beside every name.
-    if not variant.corpus or axis not in variant.settings or axis in ("model", "vector_size"):
-        return False
-    kind = MODELS.get(str(variant.settings["model"]))
-    if kind and axis in kind.model_fields:
-        return variant.settings[axis] != kind.defaults(variant.settings)[axis]
-    return len(levels_of(trained, axis)) > 1
-
-
-def _usual_levels(variants: list[Variant], axes: list[str]) -> Settings:
-    """Those that more than half of several variants have."""
-    counts = Counter((a, v.settings[a]) for v in variants for a in axes if a in v.settings)
-    most = max(1, len(variants) / 2)
-    return {axis: level for (axis, level), count in counts.items() if count > most}
 
 
 def gist(note: str) -> str:

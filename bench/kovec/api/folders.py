@@ -9,7 +9,7 @@ from filelock import Timeout
 
 from kovec.cache import CacheEntry, cache_entries
 from kovec.progress import notice
-from kovec.running.cells import describe
+from kovec.running.labels import describe
 from kovec.store.folder import OutputFolder
 
 STATES = ("done", "running", "failed", "waiting")

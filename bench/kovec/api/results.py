@@ -12,8 +12,8 @@ from kovec.analysis.effects import effect_frame
 from kovec.analysis.evidence import Evidence
 from kovec.analysis.expectations import check_heat_map
 from kovec.analysis.scores import item_frame, score_frame, section_frame
+from kovec.analysis.selectors import Selector
 from kovec.analysis.summary import Summary
-from kovec.analysis.variants import Selector
 from kovec.errors import KovecError
 from kovec.reporting.figures.catalogue import report_figures
 from kovec.reporting.figures.heat_map import heat_map_figure

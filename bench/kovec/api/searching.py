@@ -19,7 +19,8 @@ from kovec.keys import make_key
 from kovec.locations import cache_folder
 from kovec.progress import notice
 from kovec.reporting.write import write_report
-from kovec.running.cells import Cell, baseline_cells
+from kovec.running.baselines import baseline_cells
+from kovec.running.cells import Cell
 from kovec.running.pace import Pace, report_step
 from kovec.running.runner import Runner
 from kovec.store.folder import OutputFolder

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from kovec.analysis.scores import score_frame
-from kovec.analysis.variants import Selector
+from kovec.analysis.selectors import Selector
 from kovec.corpus.statistics import CorpusStatistics
 from kovec.corpus.words.candidates import as_analysed, suggest_words
 from kovec.errors import KovecError

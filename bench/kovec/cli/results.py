@@ -50,7 +50,7 @@ def compare(
     from rich.console import Console
 
     from kovec.analysis.comparison import compare_run_folders, compare_stored, is_run_folder
-    from kovec.reporting.terminal import print_comparison
+    from kovec.reporting.terminal.comparison import print_comparison
     from kovec.store.results import load_results
 
     sets = values_after("--set", sets, more_sets)
@@ -106,7 +106,8 @@ def report(
     lang: LanguageOption = "en",
 ) -> None:
     """Redraw tables, figures and the page from stored results alone."""
-    from kovec.reporting.terminal import print_rankings, print_summary
+    from kovec.reporting.terminal.rankings import print_rankings
+    from kovec.reporting.terminal.summary import print_summary
     from kovec.reporting.write import report_folder, write_report
     from kovec.store.results import load_results
 

@@ -50,7 +50,7 @@ def search(
 
 def _print_result(result: "SearchResult") -> None:
     from kovec.analysis.variants import describe, show_level
-    from kovec.reporting.terminal import print_comparison
+    from kovec.reporting.terminal.comparison import print_comparison
 
     trials = result.trials.sort_values(["share", "gain"], ascending=False, kind="stable")
     rows = [

@@ -135,14 +135,14 @@ def _shard(text: str | None) -> tuple[int, int] | None:
 
 
 def _print_results(results: "Results", folder: Path) -> None:
-    from kovec.reporting.terminal import print_summary
+    from kovec.reporting.terminal.summary import print_summary
 
     print_summary(results, output(), [folder])
     print(f"Report: {folder / 'report.html'}")
 
 
 def _print_preview(preview: "Preview") -> None:
-    from kovec.running.cells import naming_settings
+    from kovec.running.labels import naming_settings
 
     cells = preview.cells
     listed = [

@@ -8,8 +8,9 @@ import pandas as pd
 from kovec.analysis.expectations import FACTS, Reference
 from kovec.analysis.ranking import RankedVariant, Ranking
 from kovec.analysis.scores import frame_of
+from kovec.analysis.selectors import has_levels, row_selector
 from kovec.analysis.summary import Summary
-from kovec.analysis.variants import Variant, counted_notes, gist, has_levels, notes_on, row_selector
+from kovec.analysis.variants import Variant, counted_notes, gist, notes_on
 from kovec.reporting import sentences
 from kovec.reporting.table_formats import Shown, TableCell, number_cell
 from kovec.reporting.wording import Wording, figure

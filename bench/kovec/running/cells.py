@@ -5,20 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
-from kovec.analysis.variants import Settings, axes_of
 from kovec.cache import CacheEntry
 from kovec.corpus.encoded import EncodedCorpus
-from kovec.corpus.prepare import CorpusRecipe, tokenizer_key
-from kovec.corpus.settings import OF_TOKENS, CorpusSettings
+from kovec.corpus.prepare import CorpusRecipe
+from kovec.corpus.settings import CorpusSettings
 from kovec.corpus.statistics import CorpusStatistics
 from kovec.encoders.base import Encoder
-from kovec.encoders.static import PROJECTED_SIZE, StaticEncoder
+from kovec.encoders.static import StaticEncoder
 from kovec.errors import KovecError
 from kovec.evaluations.base import Evaluation, Scoring
 from kovec.evaluations.outcome import Outcome
 from kovec.keys import make_key
 from kovec.models.base import (
-    LEADING_SETTINGS,
     MODELS,
     CorpusSize,
     Cost,
@@ -27,12 +25,10 @@ from kovec.models.base import (
     Workspace,
     matrix_bytes,
 )
+from kovec.running.costs import vector_size
 from kovec.store.encoders import stored_encoder
 from kovec.store.folder import OutputFolder
 from kovec.store.records import CellRecord, Setting
-
-_PROCESS_BYTES = 400_000_000
-_BYTES_PER_WORD = 500
 
 
 class InputCell(NamedTuple):
@@ -238,32 +234,6 @@ class OutsideCell(Cell):
         return encoder.configured(self.record.settings)
 
 
-@dataclass(kw_only=True)
-class BaselineCell(Cell):
-    """A baseline of some sets. It has no encoder, and one outcome that stands for them all."""
-
-    # The cell whose counts it weighs words by.
-    counted: Cell | None = None
-
-    def prepare(self, out: OutputFolder) -> None:
-        if self.counted:
-            self.counted.prepare(out)
-
-    def build(self, workspace: Workspace) -> None:
-        return None
-
-    def sets_among(self, sets: list[Evaluation]) -> list[Evaluation]:
-        return [next(one for one in sets if one.name in self.record.baseline_of)]
-
-    def score(self, evaluation: Evaluation, encoder: None, scoring: Scoring) -> Outcome:
-        settings, tokenizing = self.record.settings, self.tokenizing or CorpusSettings()
-        if self.counted:
-            scoring = scoring._replace(word_shares=self.counted.word_shares())
-        return replace(
-            evaluation.score_baseline(settings, tokenizing, scoring), seeded="seed" in settings
-        )
-
-
 def _with_inputs(model: Model, inputs: Sequence[InputCell]) -> Model:
     """With the labels of its inputs as its settings, and whatever it makes of their shapes."""
     shapes: dict[str, list[Shape]] = defaultdict(list)
@@ -278,34 +248,6 @@ def _with_inputs(model: Model, inputs: Sequence[InputCell]) -> Model:
     return model.model_copy(update=labels).fitted_to(dict(shapes))
 
 
-def baseline_cells(cells: Sequence[Cell], sets: list[Evaluation]) -> list[Cell]:
-    """The baselines that these sets bring with them, for each way that these cells tokenize."""
-    by_tokenizing: dict[CorpusSettings, list[Settings]] = defaultdict(list)
-    for cell in cells:
-        by_tokenizing[cell.tokenizing or CorpusSettings().for_texts()].append(cell.record.settings)
-    found: dict[str, Cell] = {}
-    for tokenizing, models in by_tokenizing.items():
-        tokens = {name: models[0][name] for name in OF_TOKENS if name in models[0]}
-        alike = [cell for cell in cells if cell.tokenizing == tokenizing and not cell.in_process]
-        widest = max(
-            alike, key=lambda c: (bool(c.record.corpus), c.record.vocabulary), default=None
-        )
-        for evaluation in sets:
-            for baseline in evaluation.baselines(models):
-                own = tokenizing if baseline.tokenized else None
-                run = make_key("baseline", baseline[:3], own and tokenizer_key(own))
-                if counted := widest if baseline.weighted else None:
-                    its = counted.record
-                    run = make_key(run, its.corpus or its.vectors_key, its.vocabulary)
-                if run not in found:
-                    settings = (tokens if own else {}) | baseline.settings
-                    record = CellRecord(run=run, corpus="", settings=settings, vocabulary=0)
-                    found[run] = BaselineCell(record=record, tokenizing=own, counted=counted)
-                if evaluation.name not in (names := found[run].record.baseline_of):
-                    names.append(evaluation.name)
-    return list(found.values())
-
-
 def share_work(cells: Sequence[Cell]) -> None:
     """Give each model that has no leader yet the one among these whose work it can be cut from."""
     groups: dict[tuple[str, type[Model]], list[ModelCell]] = defaultdict(list)
@@ -315,47 +257,3 @@ def share_work(cells: Sequence[Cell]) -> None:
     for (_, kind), group in groups.items():
         for cell, leader in zip(group, kind.leaders([one.model for one in group]), strict=True):
             cell.leader = leader
-
-
-def vector_size(settings: Mapping[str, Any]) -> int:
-    return int(settings.get("reduce_to") or settings.get("vector_size", PROJECTED_SIZE))
-
-
-def scoring_seconds(settings: Mapping[str, Any], sets: list[Evaluation]) -> float:
-    return sum(max(evaluation.cost(vector_size(settings)).seconds, 0.01) for evaluation in sets)
-
-
-def whole_cost(cost: Cost, settings: Settings, vocabulary: int, sets: list[Evaluation]) -> Cost:
-    """With the cell's threads, its process and its scoring."""
-    scoring = max((evaluation.cost(vector_size(settings)).memory for evaluation in sets), default=0)
-    seconds = max(cost.seconds / int(settings.get("threads", 1)), 0.01)
-    memory = cost.memory + vocabulary * _BYTES_PER_WORD + _PROCESS_BYTES
-    return Cost(
-        seconds + scoring_seconds(settings, sets),
-        int(memory + scoring),
-        int(cost.disk + vocabulary * 12),
-        int(cost.scratch),
-    )
-
-
-def naming_settings(settings: list[Settings]) -> list[str]:
-    """The settings that tell each cell from the others, and those that always name one."""
-    kinds = (MODELS[name] for name in {str(one["model"]) for one in settings} if name in MODELS)
-    inputs = {name for kind in kinds for name in kind.input_settings()}
-    given = {name for name in inputs if any(one.get(name) for one in settings)}
-    named = {*LEADING_SETTINGS, *axes_of(settings), *given}
-    return [name for name in dict.fromkeys(n for one in settings for n in one) if name in named]
-
-
-def describe(cells: Sequence[CellRecord]) -> dict[str, str]:
-    """A label for each cell, by its run."""
-    named = naming_settings([cell.settings for cell in cells if not cell.baseline_of])
-    return {
-        cell.run: " ".join(
-            str(value) if name == "model" else f"{name}={value}"
-            for name, value in cell.settings.items()
-            if name in named
-        )
-        + "".join(f" (baseline of {name})" for name in cell.baseline_of[:1])
-        for cell in cells
-    }

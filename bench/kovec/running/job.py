@@ -17,7 +17,8 @@ from kovec.errors import KovecError
 from kovec.evaluations.base import Evaluation, Scoring
 from kovec.models.base import Cost, Given, Workspace
 from kovec.progress import Progress, part_of
-from kovec.running.cells import Cell, ModelCell, scoring_seconds
+from kovec.running.cells import Cell, ModelCell
+from kovec.running.costs import scoring_seconds
 from kovec.running.measures import measures_of
 from kovec.running.pace import (
     Pace,

@@ -18,7 +18,7 @@ from pydantic import BaseModel, PositiveFloat, ValidationError
 from kovec.evaluations.base import Evaluation
 from kovec.keys import make_key
 from kovec.models.base import CorpusSize
-from kovec.running.cells import scoring_seconds, vector_size
+from kovec.running.costs import scoring_seconds, vector_size
 from kovec.store.records import Setting
 
 # The latest timings of each kind of work that count.

@@ -17,8 +17,10 @@ from kovec.evaluations.metrics import Blank
 from kovec.locations import cache_folder
 from kovec.progress import counted, duration, file_size, notice, progress_bar
 from kovec.running.borrowed import Borrowed
-from kovec.running.cells import Cell, ModelCell, describe, share_work, whole_cost
+from kovec.running.cells import Cell, ModelCell, share_work
+from kovec.running.costs import whole_cost
 from kovec.running.job import Job, perform
+from kovec.running.labels import describe
 from kovec.running.pace import Timeline, current_pace
 from kovec.running.scheduler import Capacity, Executor, schedule, this_machine
 from kovec.store.folder import OutputFolder

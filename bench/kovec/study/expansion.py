@@ -19,7 +19,8 @@ from kovec.evaluations.base import Evaluation
 from kovec.evaluations.loading import load_sets
 from kovec.keys import make_key
 from kovec.models.base import FOLLOWED, LEADING_SETTINGS, MODELS, Model, model_of
-from kovec.running.cells import Cell, InputCell, ModelCell, baseline_cells
+from kovec.running.baselines import baseline_cells
+from kovec.running.cells import Cell, InputCell, ModelCell
 from kovec.store.folder import OutputFolder
 from kovec.store.records import Manifest
 from kovec.study.inputs import Point, PointMaker, inputs_of

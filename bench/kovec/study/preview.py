@@ -20,7 +20,8 @@ from kovec.evaluations.source import listed_sets
 from kovec.locations import cache_folder
 from kovec.models.base import CorpusSize, Cost, model_of
 from kovec.progress import counted
-from kovec.running.cells import ModelCell, vector_size, whole_cost
+from kovec.running.cells import ModelCell
+from kovec.running.costs import vector_size, whole_cost
 from kovec.running.job import Job
 from kovec.running.pace import (
     Pace,

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kovec.analysis.variants import Selector, is_level, show_level, wanted_settings
+from kovec.analysis.selectors import Selector, is_level, wanted_settings
+from kovec.analysis.variants import show_level
 from kovec.errors import KovecError, did_you_mean
 from kovec.running.job import Job
 

@@ -22,10 +22,12 @@ def start(*arguments, **options):
 
 
 def wait_for(condition, seconds=120):
-    deadline = time.monotonic() + seconds
+    """Listing processes is slow, and must leave the cores to what it waits for."""
+    deadline, spent = time.monotonic() + seconds, time.thread_time()
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
+        time.sleep(min(max(9 * (time.thread_time() - spent), 0.01), 0.05))
+        spent = time.thread_time()
     return found
 
 

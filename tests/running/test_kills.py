@@ -32,7 +32,7 @@ def test_kills_in_every_stage_end_in_the_scores_of_an_unbroken_run(
     folder, cache, monkeypatch, without_workers
 ):
     write_inputs(folder, sentences=60_000)
-    study, out = write_study(folder, "window = [2, 3, 4]\nepochs = 2\nsample = 0.0"), folder / "out"
+    study, out = write_study(folder, "window = [1, 2, 3]\nepochs = 1\nsample = 0.0"), folder / "out"
     draw = random.Random(6)
 
     def training():

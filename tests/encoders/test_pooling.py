@@ -17,6 +17,7 @@ from kovec.corpus.settings import CorpusSettings
 from kovec.encoders.embedding import Embedding, unit_rows
 from kovec.encoders.pooling import Pooler, Pooling
 from kovec.encoders.static import StaticEncoder
+from kovec.encoders.tokenized import TokenizedTexts
 from kovec.evaluations.likeness import text_likeness
 
 POOLINGS = get_args(Pooling)
@@ -78,6 +79,17 @@ def test_a_text_has_one_vector_however_it_is_reached(pooling, vectors, tmp_path,
     with ThreadPoolExecutor(3) as threads:
         for got in threads.map(kovec.load(tmp_path / "saved").encode, [TEXTS] * 3):
             assert np.array_equal(together, got)
+
+
+def test_words_are_sorted_as_python_sorts_them_and_counted_in_that_order():
+    letters, random = [*"aZé가힣😀\U0010fffd"], np.random.default_rng(1)
+    words = ["".join(random.choice(letters, length)) for length in random.integers(1, 7, 300)]
+    texts = [random.choice(words, length).tolist() for length in (0, 500, 1, 0, 40, 0)]
+    tokenized = TokenizedTexts.of(list(map(" ".join, texts)), AT_SPACES).sorted()
+    assert tokenized.words == sorted({word for text in texts for word in text})
+    expected = [list(map(text.count, tokenized.words)) for text in texts]
+    assert tokenized.counts.toarray().tolist() == expected
+    assert tokenized.counts.has_canonical_format
 
 
 def test_a_script_without_a_main_guard_encodes_on_all_cores(tmp_path):

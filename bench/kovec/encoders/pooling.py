@@ -5,7 +5,7 @@ import threading
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress, count, filterfalse
+from itertools import compress, count, repeat
 from typing import Literal, Self
 
 import numpy as np
@@ -100,7 +100,7 @@ class Pooler:
         terms = np.empty_like(vectors)
         for block in np.array_split(np.flatnonzero(known), len(known) // _ROWS_AT_ONCE + 1):
             terms[block] = self.place(vectors[block])
-        hashed = hashed_vectors(list(compress(words, ~known)), vectors.shape[1])
+        hashed = hashed_vectors(list(compress(words, (~known).tolist())), vectors.shape[1])
         terms[~known] = hashed if self.length is None else hashed * self.length
         if self.pooling != "sum":
             terms *= sif_weights(shares).astype(np.float32)[:, None]
@@ -116,14 +116,14 @@ class Pooler:
 
         The words must be sorted, so that no sum depends on the texts before it.
         """
-        counts = texts.counts
         if self.pooling == "mean":
-            terms = terms if rows is None else terms[rows]
+            counts, terms = texts.counts, terms if rows is None else terms[rows]
             found = counts @ terms.any(axis=1).astype(np.float32)
             return counts @ terms / np.maximum(found, 1)[:, None]
-        weights = counts.data if self.pooling == "sif" else np.sqrt(counts.data)
-        parts = weights, counts.indices if rows is None else rows[counts.indices], counts.indptr
-        sums = scipy.sparse.csr_array(parts, (counts.shape[0], len(terms))) @ terms
+        times, words, starts = texts.tally()
+        weights = times if self.pooling == "sif" else np.sqrt(times)
+        parts = weights, words if rows is None else rows.take(words), starts
+        sums = scipy.sparse.csr_array(parts, (len(starts) - 1, len(terms))) @ terms
         sums /= _lengths(sums)
         return sums
 
@@ -144,17 +144,20 @@ class TermMemory:
     ) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         """A table of terms, and each word's row in it."""
         with self._lock:
-            new = list(filterfalse(self._rows.__contains__, words))
+            rows = np.fromiter(map(self._rows.get, words, repeat(-1)), np.int32, len(words))
+            new = np.flatnonzero(rows < 0)
             if len(self._rows) + len(new) > len(self._terms):
                 # Its pages take no memory until they are written.
                 size = self._terms.shape[1]
                 shape = max(_FLOATS_REMEMBERED // size, len(words)), size
-                self._terms, self._rows, new = np.empty(shape, np.float32), {}, words
+                self._terms, self._rows, new = np.empty(shape, np.float32), {}, np.arange(len(rows))
+            rows[new] = len(self._rows) + np.arange(len(new))
             for start in range(0, len(new), _ROWS_AT_ONCE):
-                some, first = new[start : start + _ROWS_AT_ONCE], len(self._rows)
+                some = list(map(words.__getitem__, new[start : start + _ROWS_AT_ONCE].tolist()))
+                first = len(self._rows)
                 self._terms[first : first + len(some)] = make(some)
                 self._rows.update(zip(some, count(first)))
-            return self._terms, np.fromiter(map(self._rows.__getitem__, words), np.int32)
+            return self._terms, rows
 
 
 def sif_weights(shares: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -201,7 +204,9 @@ def hashed_vectors(tokens: list[str], size: int) -> NDArray[np.float32]:
     hashed = b"".join(hashlib.shake_128(one.encode()).digest(width) for one in spellings)
     bits = np.unpackbits(np.frombuffer(hashed, np.uint8).reshape(-1, width), axis=1, count=size)
     lengths = np.fromiter(map(_has_meaning, tokens), np.float32) / np.float32(size**0.5)
-    return (2 * bits.astype(np.float32) - 1) * lengths[:, None]
+    vectors = (2 * bits.view(np.int8) - 1).astype(np.float32)
+    vectors *= lengths[:, None]
+    return vectors
 
 
 def random_projection(dimensions: int, size: int) -> "scipy.sparse.csr_array":

@@ -85,17 +85,24 @@ class TokenizedTexts:
 
     def sorted(self) -> Self:
         """With the words in order, so that no sum over a text depends on the texts before it."""
-        order = sorted(range(len(self.words)), key=self.words.__getitem__)
-        ids = np.argsort(order).astype(np.int32)[self.ids]
-        return type(self)(list(map(self.words.__getitem__, order)), ids, self.offsets)
+        order = _alphabetical_order(self.words)
+        places = np.empty(len(order), np.int32)
+        places[order] = np.arange(len(order))
+        words = list(map(self.words.__getitem__, order.tolist()))
+        return type(self)(words, places.take(self.ids), self.offsets)
 
     @cached_property
     def counts(self) -> "scipy.sparse.csr_array":
         """A row for each text and a column for each word."""
-        parts = np.ones(len(self.ids), np.float32), self.ids, self.offsets.astype(np.int32)
-        matrix = scipy.sparse.csr_array(parts, (len(self.offsets) - 1, len(self.words)), copy=True)
-        matrix.sum_duplicates()
-        return matrix
+        return scipy.sparse.csr_array(self.tally(), (len(self.offsets) - 1, len(self.words)))
+
+    def tally(self) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int32]]:
+        """The counts, their columns, and where each row starts. SciPy sorts far more slowly."""
+        firsts = np.arange(len(self.offsets)) << 32
+        cells = firsts[:-1].repeat(self.offsets[1:] - self.offsets[:-1]) | self.ids
+        cells, counts = np.unique(cells, return_counts=True)
+        starts = cells.searchsorted(firsts)
+        return counts.astype(np.float32), cells.astype(np.int32), starts.astype(np.int32)
 
     def having(self, words: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Whether each text has any of these words."""
@@ -118,6 +125,17 @@ class TokenVectors:
     in_context: NDArray[np.float16] | None = None
     # Takes vectors of words to the space of the texts' vectors, where that is another.
     place: Callable[[Vectors], Vectors] = lambda vectors: vectors
+
+
+def _alphabetical_order(words: list[str]) -> NDArray[np.intp]:
+    """As `sorted` has it. Three characters fit in one number, and leave few words tied."""
+    beginnings = np.array(words, "U3").view(np.int32).reshape(-1, 3) @ [1 << 42, 1 << 21, 1]
+    order = beginnings.argsort()
+    beginnings, is_tied = beginnings[order], np.zeros(len(words), bool)
+    is_tied[1:] = beginnings[1:] == beginnings[:-1]
+    is_tied[:-1] |= is_tied[1:]
+    order[is_tied] = sorted(order[is_tied].tolist(), key=words.__getitem__)
+    return order
 
 
 def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -63,6 +63,9 @@ _SOUND_CHANGES = [
     ]
 ]
 
+# The few that need no +, and so may follow another.
+_LATER_CHANGES = [change for change in _SOUND_CHANGES if r"\+?" in change[0].pattern]
+
 _PLAIN_ENDINGS = [
     *(sejong_morpheme(form, "ETM") for form in "ㄴㄹ는은을"),
     *(sejong_morpheme(form, "ETN") for form in "ㅁ음"),
@@ -123,7 +126,7 @@ def _joinings(left: str, right: str) -> list[str]:
 @cache
 def _seams(seam: str) -> set[str]:
     found = {seam.replace("+", "")}
-    for before, after in _SOUND_CHANGES:
+    for before, after in _SOUND_CHANGES if "+" in seam else _LATER_CHANGES:
         if before.search(seam):
             found |= _seams(before.sub(after, seam))
     return found

@@ -7,14 +7,14 @@ import time
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from kovec.corpus.settings import CorpusSettings
 from kovec.corpus.tokenizers.conjugation import JAMO, checked
 from kovec.corpus.tokenizers.lemmas import NOTHING, in_context, needs_context, spell
 from kovec.corpus.tokenizers.morphemes import AnalysedPiece, Analyser, Morpheme, Role
-from kovec.corpus.tokenizers.tokenizer import Tokenizer, kept_letter
+from kovec.corpus.tokenizers.tokenizer import Tokenizer, flattened, kept_letter
 from kovec.corpus.tokenizers.tokens import GAP, Numbering, Tokens
 from kovec.text import HANGUL
 
@@ -25,8 +25,8 @@ _CACHED_CONTEXTS = 50_000
 # In place of the tokens of a piece that depends on its neighbours. No word has this number.
 _IN_CONTEXT = b"\xff" * 4
 
-_HANGUL_TOKEN = re.compile(f"[{HANGUL}]+")
 _JAMO = "".join(map(chr, JAMO))
+_SPELT_AS_WRITTEN = re.compile(rf"[^\s{_JAMO}]+")
 _GLOSS = re.compile(rf"\([^(){HANGUL}]*\)")
 _GLOSS_AND_PARTICLE = re.compile(rf"({_GLOSS.pattern})([{HANGUL}]*)")
 _QUOTES = re.compile("[\"'“”‘’《》〈〉「」『』<>]")
@@ -78,12 +78,14 @@ class Morphemes(dict[Any, bytes]):
                 self.clear()
                 self._spell_between.cache_clear()
                 self._numbering = Numbering()
-            parts = list(map(_short_parts, sentences))
+            parts, counts = flattened(map(_short_parts, sentences))
             started = time.thread_time()
-            cuts = self._analyser.cut(list(chain.from_iterable(parts)))
+            cuts = self._analyser.cut(parts)
             self.analyser_seconds += time.thread_time() - started
             spelled = map(self._spell_pieces, cuts)
-            return self._numbering.tokens([b"".join(islice(spelled, len(of))) for of in parts])
+            return self._numbering.tokens(
+                [next(spelled) if n == 1 else b"".join(islice(spelled, n)) for n in counts]
+            )
 
     def __missing__(self, piece: Any) -> bytes:
         surface, morphemes = analysis = self._analyser.read(piece)
@@ -91,7 +93,7 @@ class Morphemes(dict[Any, bytes]):
         is_plain = len(morphemes) == 1 and morphemes[0][:2] == (surface, Role.WORD)
         if (is_plain or self._form == "surface") and not self._keeps(surface):
             spelled = self._numbering[GAP]
-        elif is_plain and _HANGUL_TOKEN.fullmatch(surface):
+        elif is_plain and _SPELT_AS_WRITTEN.fullmatch(surface):
             spelled = self._numbering[surface]
         elif self._form == "surface":
             spelled = self._numbered(surface)
@@ -103,7 +105,8 @@ class Morphemes(dict[Any, bytes]):
 
     def _spell_pieces(self, pieces: Sequence[Any]) -> bytes:
         spelled, at = list(map(self.__getitem__, pieces)), 0
-        while _IN_CONTEXT in (sentence := b"".join(spelled)):
+        # Given bytes, `in` first raises and catches an error of its own.
+        while (sentence := b"".join(spelled)).find(_IN_CONTEXT) >= 0:
             at = spelled.index(_IN_CONTEXT, at)
             previous = pieces[at - 1] if at else None
             following = pieces[at + 1] if at + 1 < len(pieces) else None

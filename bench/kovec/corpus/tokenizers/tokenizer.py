@@ -2,11 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 from functools import cache, cached_property
 from importlib.metadata import PackageNotFoundError, version
-from itertools import chain
 from typing import ClassVar
 
 import numpy as np
@@ -40,10 +39,20 @@ _END = re.compile(
 def split_sentences(paragraph: str) -> list[str]:
     sentences = []
     start = 0
-    for end in _END.finditer(paragraph):
+    while end := _END.search(paragraph, start):
         sentences.append(paragraph[start : end.end()].rstrip())
         start = end.end()
-    return [*sentences, paragraph[start:]]
+    sentences.append(paragraph[start:])
+    return sentences
+
+
+def flattened(groups: Iterable[list[str]]) -> tuple[list[str], list[int]]:
+    """All the texts, and how many each group has. Kept, the lists would set off the collector."""
+    texts, counts = [], []
+    for group in groups:
+        texts += group
+        counts.append(len(group))
+    return texts, counts
 
 
 class Tokenizer(ABC):
@@ -87,13 +96,13 @@ class Tokenizer(ABC):
 
     def number_paragraphs(self, paragraphs: Sequence[str]) -> tuple[Tokens, NDArray[np.int64]]:
         """The tokens of normalised paragraphs' sentences, none empty, and each one's paragraph."""
-        parted = list(map(self.part, paragraphs))
-        with_gaps = self.unjoined(list(chain.from_iterable(parted)))
+        sentences, counts = flattened(map(self.part, paragraphs))
+        with_gaps = self.unjoined(sentences)
         self.made += len(with_gaps.ids)
         with_gaps = self._join(with_gaps) if self._join else with_gaps
         tokens = with_gaps.without_gaps()
         self.lost += len(with_gaps.ids) - len(tokens.ids)
-        owners = np.arange(len(parted)).repeat(list(map(len, parted)))
+        owners = np.arange(len(counts)).repeat(counts)
         filled = tokens.lengths > 0
         return tokens._replace(lengths=tokens.lengths[filled]), owners[filled]
 

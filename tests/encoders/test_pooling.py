@@ -17,8 +17,10 @@ from kovec.corpus.settings import CorpusSettings
 from kovec.encoders.embedding import Embedding, unit_rows
 from kovec.encoders.pooling import Pooler, Pooling
 from kovec.encoders.static import StaticEncoder
+from kovec.encoders.subwords import NgramScheme, Subwords
 from kovec.encoders.tokenized import TokenizedTexts
 from kovec.evaluations.likeness import text_likeness
+from kovec.evaluations.texts.floors import under
 
 POOLINGS = get_args(Pooling)
 AT_SPACES = CorpusSettings(tokenizer="pretokenized")
@@ -208,3 +210,32 @@ def test_a_score_says_when_counts_were_guessed():
 def test_an_unknown_pooling_is_refused():
     with pytest.raises(KovecError, match="pooling: 'max' is none of whitened"):
         encoder().configured({"pooling": "max"})
+
+
+@pytest.mark.parametrize("pooling", ["whitened", "sif", "sum"])
+def test_a_composed_word_matches_itself_far_better_than_its_lookalikes(pooling):
+    vectors = np.random.default_rng(1).standard_normal((400, 200)).astype(np.float32)
+    # With one bucket, every unknown word is composed to the same vector.
+    ngrams = Subwords(NgramScheme("syllable", 2, 3, 1), np.array([0]), vectors[:1])
+    model = StaticEncoder(Embedding(WORDS, vectors, ngrams, COUNTS), AT_SPACES, pooling=pooling)
+    names = unit(model.encode([f"w{number}" for number in range(1000, 1030)]))
+    assert (names @ names.T)[np.triu_indices(30, 1)].mean() == pytest.approx(0.2, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"poolng": "sif"}, "did you mean pooling"),
+        ({"layer": 1}, "it has lookup, pooling"),
+        ({"lookup": "typo"}, "none of exact"),
+    ],
+)
+def test_a_mistyped_setting_of_use_is_refused(settings, message):
+    with pytest.raises(KovecError, match=message):
+        encoder().configured(settings)
+
+
+def test_a_transformers_mean_does_not_lower_the_floor():
+    own = under([{"model": "cbow", "lookup": "exact", "pooling": "mean", "vector_size": 8}])
+    pretrained = under([{"model": "hf:bert", "pooling": "mean"}])
+    assert (own[-1]["pooling"], pretrained[-1]["pooling"]) == ("mean", "whitened")

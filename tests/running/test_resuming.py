@@ -309,6 +309,8 @@ def test_pruning_spares_kept_folders_and_what_kovec_did_not_make(run, cache):
         path.parent.mkdir(exist_ok=True)
         path.write_text("mine")
     before = kovec.cache_usage().bytes.sum()
+    with pytest.raises(kovec.KovecError, match="no kind 'vector'"):
+        kovec.prune_cache("vector")
     assert kovec.prune_cache(["all"], keep=["kept"]) == before - kovec.cache_usage().bytes.sum() > 0
     assert len(kovec.load_vectors("kept")) == 30
     kovec.prune_cache(["all"])

@@ -80,7 +80,7 @@ def test_a_network_stands_beside_itself_on_random_vectors(study, without_workers
     assert set(rows[rows.evalset == "reviews.csv:dan"].model) == BASELINES | {"random-init"}
     assert len(without_workers) == 2 + 5 + 1
     (axes,) = kovec.figures("out")["probes-reviews-csv"].axes
-    assert [label.get_text() for label in axes.get_yticklabels()] == ["mean + logistic", "dan"]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["pooled + logistic", "dan"]
     assert len(axes.lines) == 1 + 2 + 1
 
     # Its version is recorded, and outlasts a later scoring without it.

@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 from filelock import Timeout
 
-from kovec.cache import CacheEntry, cache_entries
+from kovec.cache import SHELVES, CacheEntry, cache_entries
+from kovec.errors import KovecError
 from kovec.progress import notice
 from kovec.running.labels import describe
 from kovec.store.folder import OutputFolder
@@ -53,6 +54,10 @@ def prune_cache(kinds: Collection[str], keep: Sequence[str | Path] = ()) -> int:
 
     Returns the bytes freed.
     """
+    known = (*SHELVES, "unfinished", "all")
+    kinds = [kinds] if isinstance(kinds, str) else kinds
+    for kind in (kind for kind in kinds if kind not in known):
+        raise KovecError(f"the cache has no kind {kind!r}: choose from {', '.join(known)}")
     cells = [cell for path in keep for cell in OutputFolder(Path(path)).manifest().cells]
     kept = {key for cell in cells for one in cell.family for key in (one.vectors_key, one.corpus)}
     entries = cache_entries()

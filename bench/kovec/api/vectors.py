@@ -110,8 +110,6 @@ def _opened(
         encoder = replace(encoder, tokenizing=tokenizing, lookup=lookup or encoder.lookup)
     elif tokens or lookup:
         raise KovecError("tokens and lookup are for word vectors, and this model has none")
-    if pooling and type(encoder).configured is Encoder.configured:
-        raise KovecError("pooling is for word vectors and pretrained models, and this is neither")
     return encoder.configured({"pooling": pooling}) if pooling else encoder, seed
 
 

@@ -21,6 +21,9 @@ LookupOption = Annotated[
     Literal["exact", "respelled", "morphemes", "subwords"] | None,
     Option(help="How words are found.  [default: a run's own, else respelled or subwords]"),
 ]
+PoolingOption = Annotated[
+    str | None, Option(help="How a text's tokens become one vector.  [default: the model's own]")
+]
 SetEncoding = Annotated[str, Option(help="Of test set files, such as cp949.")]
 VectorEncoding = Annotated[str, Option(help="Of vector files.")]
 

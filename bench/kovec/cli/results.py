@@ -11,6 +11,7 @@ from kovec.cli.options import (
     FormatOption,
     LanguageOption,
     LookupOption,
+    PoolingOption,
     SetEncoding,
     VectorEncoding,
     values_after,
@@ -41,6 +42,7 @@ def compare(
     ] = None,
     format: FormatOption = None,
     lookup: LookupOption = None,
+    pooling: PoolingOption = None,
     encoding: SetEncoding = "utf-8",
     vector_encoding: VectorEncoding = "utf-8",
     flips: Annotated[int, Option(min=0, help="Flipped items to list, each way.")] = 5,
@@ -55,8 +57,9 @@ def compare(
 
     sets = values_after("--set", sets, more_sets)
     stored = folders or (is_run_folder(Path(first)) and is_run_folder(Path(second)))
-    if lookup and stored:
-        raise KovecError("--lookup is for vector files: a run is compared as it was scored")
+    if (lookup or pooling) and stored:
+        option = "--lookup" if lookup else "--pooling"
+        raise KovecError(f"{option} is for vector files: a run is compared as it was scored")
     if folders:
         comparison = compare_stored(load_results(folders), first, second, sets)
     elif stored:
@@ -82,6 +85,7 @@ def compare(
             sets or OWN_SETS,
             format=format,
             lookup=lookup,
+            pooling=pooling,
             encoding=encoding,
             vector_encoding=vector_encoding,
         )

@@ -14,6 +14,7 @@ from kovec.cli.options import (
     Format,
     FormatOption,
     LookupOption,
+    PoolingOption,
     SetEncoding,
     VectorEncoding,
     values_after,
@@ -48,10 +49,7 @@ def score(
     lookup: LookupOption = None,
     encoding: SetEncoding = "utf-8",
     vector_encoding: VectorEncoding = "utf-8",
-    pooling: Annotated[
-        str | None,
-        Option(help="How a text's tokens become one vector.  [default: the model's own]"),
-    ] = None,
+    pooling: PoolingOption = None,
     floors: Annotated[
         bool, Option(help="Show what word overlap alone scores on sentences and in search.")
     ] = True,

@@ -4,14 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 
 from kovec.encoders.embedding import Embedding, Vectors
-from kovec.errors import KovecError
+from kovec.errors import KovecError, did_you_mean
 from kovec.plugins import Registry
 from kovec.text import checked_texts
 
@@ -81,6 +81,8 @@ class State(NamedTuple):
 class Encoder(ABC):
     """A new one needs only `embed`. To be saved it needs `state`, `restore` and an entry point."""
 
+    settings_of_use: ClassVar[tuple[str, ...]] = ()
+
     @abstractmethod
     def embed(self, texts: list[str]) -> Any:
         """A row of numbers for each text. There is at least one."""
@@ -149,7 +151,16 @@ class Encoder(ABC):
         raise Unsupported("this needs a vector for each token, and the model gives none")
 
     def configured(self, settings: Mapping[str, Any]) -> Self:
-        """With those of a cell's settings that say how it is used, such as `pooling`."""
+        """A copy with other settings of use, such as `pooling`."""
+        for name in settings:
+            if name not in self.settings_of_use:
+                has = ", ".join(self.settings_of_use) or "none"
+                hint = did_you_mean(name, self.settings_of_use) or f"; it has {has}"
+                raise KovecError(f"{name} is no setting of this model{hint}")
+        return self.used_as(settings)
+
+    def used_as(self, settings: Mapping[str, Any]) -> Self:
+        """With those of a cell's settings that are its `settings_of_use`."""
         return self
 
     def state(self) -> State:

@@ -23,6 +23,9 @@ USUAL_POOLING: Pooling = "whitened"
 
 # SIF's constant: a word with this share of all tokens has half the weight of a rare one.
 _HALVING_SHARE = 3e-4
+# Of a composed word's term, this share is its spelling's random vector. By its n-grams alone, a
+# new name would match any name with the same syllables nearly as well as it matches itself.
+_SPELLING_OF_COMPOSED = 0.8
 _DRAWS = 20_000
 # Of the mean variance. A fainter axis is likely to hold nothing but rounding errors.
 _FAINTEST_AXIS = 1e-4
@@ -92,16 +95,22 @@ class Pooler:
         words: Sequence[str],
         vectors: NDArray[np.float32],
         known: NDArray[np.bool_],
+        listed: NDArray[np.bool_],
         shares: NDArray[np.float64],
     ) -> NDArray[np.float32]:
-        """What each token adds to a text. `vectors` has zeros for those that are not `known`."""
+        """What each token adds to a text. `vectors` has zeros for those that are not `known`.
+
+        A known token that the vocabulary has not `listed` was composed from its parts.
+        """
         if self.pooling == "mean":
             return vectors
-        terms = np.empty_like(vectors)
+        terms = np.zeros_like(vectors)
         for block in np.array_split(np.flatnonzero(known), len(known) // _ROWS_AT_ONCE + 1):
             terms[block] = self.place(vectors[block])
-        hashed = hashed_vectors(list(compress(words, (~known).tolist())), vectors.shape[1])
-        terms[~known] = hashed if self.length is None else hashed * self.length
+        hashed = hashed_vectors(list(compress(words, (~listed).tolist())), vectors.shape[1])
+        hashed[known[~listed]] *= _SPELLING_OF_COMPOSED**0.5
+        terms[~listed] *= (1 - _SPELLING_OF_COMPOSED) ** 0.5
+        terms[~listed] += hashed if self.length is None else hashed * self.length
         if self.pooling != "sum":
             terms *= sif_weights(shares).astype(np.float32)[:, None]
         return terms

@@ -36,6 +36,8 @@ _KNOWN_IF_TOKENIZED = 0.9
 class StaticEncoder(Encoder):
     """A text's vector is pooled from those of its tokens. An empty text gives zeros."""
 
+    settings_of_use = ("lookup", "pooling", "centre", "remove_top", "reduce_to")
+
     embedding: Embedding
     # How the vectors' text was tokenized. Left out, the form is judged from their words.
     tokenizing: CorpusSettings | None = None
@@ -49,6 +51,8 @@ class StaticEncoder(Encoder):
     def __post_init__(self) -> None:
         if self.pooling not in (known := get_args(Pooling)):
             raise KovecError(f"pooling: {self.pooling!r} is none of {', '.join(known)}")
+        if self.lookup and self.lookup not in (known := get_args(Lookup)):
+            raise KovecError(f"lookup: {self.lookup!r} is none of {', '.join(known)}")
 
     def __repr__(self) -> str:
         words, size = self.embedding.vectors.shape
@@ -67,8 +71,7 @@ class StaticEncoder(Encoder):
         known = self._text_vocabulary.embedding
         return dict(zip(known.words, known.shares.tolist(), strict=True))
 
-    def configured(self, settings: Mapping[str, Any]) -> Self:
-        """With the lookup, the pooling and the post-processing that these settings name, if any."""
+    def used_as(self, settings: Mapping[str, Any]) -> Self:
         chosen = {name: settings[name] for name in ("lookup", "pooling") if settings.get(name)}
         top, size = settings.get("remove_top") or 0, settings.get("reduce_to") or 0
         if settings.get("centre") or top or size:
@@ -89,7 +92,7 @@ class StaticEncoder(Encoder):
     def notes_on(self, texts: Sequence[str]) -> list[str]:
         tokenized = TokenizedTexts.cached(texts, self.text_settings)
         vocabulary = self._text_vocabulary
-        found = look_up(vocabulary.embedding, tokenized.words, self._policy, vocabulary.form)
+        found = look_up(vocabulary.embedding, tokenized.words, self.policy, vocabulary.form)
         known = np.array([found.rows[word] != UNKNOWN for word in tokenized.words], bool)
         notes = [*self._notes(vocabulary), *self._form_notes, *self._pooling_notes]
         if lacking := np.count_nonzero(~tokenized.having(known)):
@@ -100,13 +103,13 @@ class StaticEncoder(Encoder):
         """As `encode` finds them. `token_vectors` is for a test set, whose tokens are cached."""
         tokenized = TokenizedTexts.of(texts, self.text_settings).sorted()
         vectors, known, _ = self._found(tokenized.words, self._text_vocabulary)
-        return TokenVectors(tokenized, vectors, known, self._policy)
+        return TokenVectors(tokenized, vectors, known, self.policy)
 
     def look_up(self, items: Sequence[Sequence[str]]) -> FoundWords:
         words = {word for item in items for word in item}
         embedding, form, notes = self._vocabulary_for(words)
         lexicon = self.tokenizing.lexicon if self.tokenizing else None
-        found = look_up(embedding, words, self._policy, form, lexicon)
+        found = look_up(embedding, words, self.policy, form, lexicon)
         unknown = {word for word, row in found.rows.items() if row == UNKNOWN}
         mismatch = spelling_note(items, unknown, form, guessed=not (notes or self._form))
         if latin := sorted(word for word in unknown if keep_latin_hint(word, self.tokenizing)):
@@ -119,13 +122,13 @@ class StaticEncoder(Encoder):
         tokenized = tokenized.sorted()
         terms, vectors, known = self._terms(tokenized.words, vocabulary)
         notes += self._pooling_notes
-        tokens = TokenVectors(tokenized, vectors, known, self._policy, notes, place=self._place)
+        tokens = TokenVectors(tokenized, vectors, known, self.policy, notes, place=self._place)
         return TextVectors(self._pooler.pool(tokenized, terms), tokens)
 
     def token_vectors(self, texts: Sequence[str]) -> TokenVectors:
         tokenized, vocabulary, notes = self._of_set(texts)
         vectors, known, _ = self._found(tokenized.words, vocabulary)
-        return TokenVectors(tokenized, vectors, known, self._policy, notes)
+        return TokenVectors(tokenized, vectors, known, self.policy, notes)
 
     def state(self) -> State:
         vectors, subwords = self.embedding.vectors, self.embedding.subwords
@@ -177,7 +180,7 @@ class StaticEncoder(Encoder):
         return cls(embedding, corpus, None, identify_tokenizer(corpus) if corpus.dictionary else {})
 
     @property
-    def _policy(self) -> Lookup:
+    def policy(self) -> Lookup:
         return self.lookup or usual_lookup(bool(self.embedding.subwords))
 
     @property
@@ -234,7 +237,7 @@ class StaticEncoder(Encoder):
         self, words: list[str], vocabulary: Vocabulary
     ) -> tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.int64]]:
         """Each word's vector or zeros, whether it has one, and its row."""
-        found = look_up(vocabulary.embedding, words, self._policy, vocabulary.form)
+        found = look_up(vocabulary.embedding, words, self.policy, vocabulary.form)
         rows = np.fromiter(map(found.rows.__getitem__, words), np.int64)
         known = rows != UNKNOWN
         of_known = self._densely(found.vectors(rows[known]))
@@ -251,7 +254,7 @@ class StaticEncoder(Encoder):
         # A word that the vocabulary lacks counts as its rarest.
         shares, listed = np.full(len(words), table.min(initial=1)), known & (rows < len(table))
         shares[listed] = table[rows[listed]]
-        return self._pooler.terms(words, vectors, known, shares), vectors, known
+        return self._pooler.terms(words, vectors, known, listed, shares), vectors, known
 
     @cached_property
     def _memory(self) -> TermMemory:

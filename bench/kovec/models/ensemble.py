@@ -14,7 +14,7 @@ from kovec.corpus.encoded import EncodedCorpus
 from kovec.corpus.settings import CorpusSettings, TokenForm
 from kovec.encoders.base import UNKNOWN, Encoder
 from kovec.encoders.embedding import Embedding, dense, unit_rows
-from kovec.encoders.lookup import Lookup, look_up, usual_lookup
+from kovec.encoders.lookup import Lookup, look_up
 from kovec.encoders.postprocessing import Centring, check_dimensions, principal_axes
 from kovec.encoders.static import StaticEncoder
 from kovec.encoders.subwords import Subwords
@@ -72,7 +72,7 @@ class Ensemble(StaticModel):
 
     def configure(self, encoder: Encoder) -> Encoder:
         assert isinstance(encoder, StaticEncoder)
-        return encoder.configured(
+        return encoder.used_as(
             self.model_dump(exclude={"lookup"} if self.lookup == "members" else None)
         )
 
@@ -143,7 +143,7 @@ class _Member:
 
     @property
     def lookup(self) -> Lookup:
-        return self.encoder.lookup or usual_lookup(bool(self.embedding.subwords))
+        return self.encoder.policy
 
     @cached_property
     def _form(self) -> TokenForm:

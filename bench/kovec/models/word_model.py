@@ -46,7 +46,7 @@ class StaticModel(Model):
 
     def configure(self, encoder: Encoder) -> Encoder:
         assert isinstance(encoder, StaticEncoder)
-        return encoder.configured(self.model_dump())
+        return encoder.used_as(self.model_dump())
 
 
 class WordModel(StaticModel):

@@ -205,7 +205,7 @@ class SummaryTable:
             )
         interval = "caption_interval" if max(seeds, default=1) == 1 else "caption_interval_seeds"
         parts.append(say("caption_deviation" if self.by_seeds else interval))
-        if total > 1:
+        if total > 1 and not all(ranking.too_small for ranking, _ in self._places):
             parts.append(say("caption_bold"))
         if self.hidden:
             parts.append(say("caption_hidden", shown=len(self.settings), total=total))

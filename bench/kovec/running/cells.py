@@ -231,7 +231,7 @@ class OutsideCell(Cell):
         return self.held or super().build(workspace)
 
     def configure(self, encoder: Encoder) -> Encoder:
-        return encoder.configured(self.record.settings)
+        return encoder.used_as(self.record.settings)
 
 
 def _with_inputs(model: Model, inputs: Sequence[InputCell]) -> Model:

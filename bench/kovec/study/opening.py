@@ -202,4 +202,4 @@ def _encoder_of(record: "RunRecord") -> Encoder:
     encoder = stored_encoder(entry.path)
     if cell.corpus:
         return model_of(cell.settings).configure(encoder)
-    return encoder.configured(cell.settings)
+    return encoder.used_as(cell.settings)

@@ -32,8 +32,8 @@ from kovec.study.schema import VectorsBlock, listed
 # Raise it when a change reads other vectors from the same file.
 _VERSION = 3
 # The keys for word vectors. Cells that differ only in the second kind share one reading.
+_OF_USE = StaticEncoder.settings_of_use
 _OF_READING = ("tokenizer", "tokens", "vocab_size")
-_OF_USE = ("lookup", "pooling", "centre", "remove_top", "reduce_to")
 _LIBRARY_BYTES = 600_000_000
 
 
@@ -55,7 +55,7 @@ class OutsideVectors:
         if not self._file and isinstance(self._opened, PretrainedEncoder):
             self._refuse_all_but(PretrainedSettings.model_fields, "a pretrained model")
             uses = self._uses(PretrainedSettings.model_fields, {})
-            return [self._pretrained_cell(self._opened.configured(use), out) for use in uses]
+            return [self._pretrained_cell(self._opened.used_as(use), out) for use in uses]
         has_words = self._file or isinstance(self._opened, StaticEncoder)
         if not (self._file or self._can_be_cached):
             self._refuse_all_but(_OF_READING if has_words else (), "a model that cannot be saved")

@@ -47,6 +47,8 @@ def check_layer(layer: Any, layers: int) -> None:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BilmEncoder(Encoder):
+    settings_of_use = ("layer", "pooling", "lookup")
+
     # What the network reads: it tokenizes texts, and finds each token's own vector.
     tokens: StaticEncoder
     # The LSTMs' weights, the vectors of a `rare` word and a `boundary`, and each layer's pooling.
@@ -76,7 +78,7 @@ class BilmEncoder(Encoder):
     def vocabulary(self) -> Embedding:
         return self._alone.embedding
 
-    def configured(self, settings: Mapping[str, Any]) -> Self:
+    def used_as(self, settings: Mapping[str, Any]) -> Self:
         own = {
             name: settings[name] for name in ("layer", "pooling") if settings.get(name) is not None
         }

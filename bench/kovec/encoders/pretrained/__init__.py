@@ -32,6 +32,8 @@ _ORDINARY_KOREAN = "오늘 아침에 친구와 함께 학교에 가서 한국의
 class PretrainedEncoder(Encoder):
     """Its weights are loaded when a text is first missing from the cache."""
 
+    settings_of_use = tuple(PretrainedSettings.model_fields)
+
     files: ModelFiles
     settings: PretrainedSettings = field(default_factory=PretrainedSettings)
     # The hashes of the texts that it has cut.
@@ -64,8 +66,8 @@ class PretrainedEncoder(Encoder):
     def key(self) -> str:
         return make_key("pretrained", _VERSION, self.files.revision, self.settings.changed())
 
-    def configured(self, settings: Mapping[str, Any]) -> Self:
-        names = PretrainedSettings.model_fields
+    def used_as(self, settings: Mapping[str, Any]) -> Self:
+        names = self.settings_of_use
         given = {name: settings[name] for name in names if settings.get(name) is not None}
         return replace(self, settings=self.settings.but(**given)) if given else self
 

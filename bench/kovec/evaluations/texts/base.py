@@ -64,7 +64,7 @@ class TextEvaluation(Evaluation):
         settings, tokenizing = {}, CorpusSettings().for_texts()
         if isinstance(encoder, StaticEncoder):
             size = None if encoder.embedding.is_sparse else encoder.embedding.vectors.shape[1]
-            settings = {"pooling": encoder.pooling, "vector_size": size}
+            settings = {"lookup": encoder.policy, "pooling": encoder.pooling, "vector_size": size}
             tokenizing = encoder.text_settings
             scoring = scoring._replace(word_shares=encoder.word_shares())
         return {

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
 
 from kovec.encoders.embedding import Vectors, unit_rows
-from kovec.encoders.pooling import USUAL_POOLING, Pooler, Pooling, hashed_vectors
+from kovec.encoders.pooling import USUAL_POOLING, Pooler, hashed_vectors
 from kovec.encoders.static import PROJECTED_SIZE
 from kovec.encoders.tokenized import TokenizedTexts
 from kovec.stats.bootstrap import Floats
@@ -32,7 +32,8 @@ def unit(rows: Vectors) -> Vectors:
 
 def under(models: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """The settings of the floors under models with these settings."""
-    pooled = [model for model in models if model.get("pooling") in get_args(Pooling)]
+    # A model without a lookup has tokens of its own, so its `mean` is not the mean of kovec's.
+    pooled = [one for one in models if one.get("lookup") and one.get("pooling")]
     ways = [
         (
             model.get("pooling", USUAL_POOLING),
@@ -74,7 +75,7 @@ def _random(tokens: TokenizedTexts, shares: Floats, pooler: Pooler, size: int) -
         )
         own = TokenizedTexts(words, ids.astype(np.int32), edges - edges[0])
         known = np.ones(len(words), bool)
-        terms = pooler.terms(words, hashed_vectors(words, size), known, shares[used])
+        terms = pooler.terms(words, hashed_vectors(words, size), known, known, shares[used])
         return unit(pooler.pool(own, terms))
 
     return Matcher(rows, rows)

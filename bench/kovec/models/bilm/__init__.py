@@ -82,4 +82,4 @@ class Bilm(Model):
         return build(corpus, self, workspace)
 
     def configure(self, encoder: Encoder) -> Encoder:
-        return encoder.configured(self.model_dump())
+        return encoder.used_as(self.model_dump())

@@ -71,6 +71,16 @@ def test_the_seed_decides_and_the_test_labels_do_not():
     assert not np.array_equal(first, predictions("dan", task=noise, seed=2))
 
 
+def test_the_callers_random_numbers_are_left_alone():
+    from kovec.devices import best_device
+
+    torch.manual_seed(7)
+    expected = torch.rand(3, device=best_device())
+    torch.manual_seed(7)
+    predictions("dan")
+    assert torch.equal(torch.rand(3, device=best_device()), expected)
+
+
 def test_training_stops_early_and_keeps_its_best_state(monkeypatch):
     truth = TASK.labels[TASK.validation]
     wrong_at_each_check, weights = iter([9, 2, 5, 2, 7]), []

@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from kovec.devices import best_device
+from kovec.devices import best_device, own_random_state
 from kovec.encoders.tokenized import TokenizedTexts
 from kovec.evaluations.classification.splits import Task
 
@@ -139,7 +139,7 @@ def train_and_predict(
         table = np.zeros((_FIRST_WORD, in_context.shape[1]), np.float32)
         batches = Batches(_FIRST_WORD + np.arange(len(in_context)), texts.offsets, device)
     labels = torch.as_tensor(task.labels, dtype=torch.long, device=device)
-    with torch.random.fork_rng(devices=[]):
+    with own_random_state():
         torch.manual_seed(seed)
         model = Classifier(probe, torch.from_numpy(table), len(task.classes))
         if in_context is not None:

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from kovec.corpus.encoded import EncodedCorpus
+from kovec.devices import own_random_state
 from kovec.encoders.bilm import BilmEncoder
 from kovec.encoders.embedding import Embedding
 from kovec.encoders.static import StaticEncoder
@@ -27,7 +28,7 @@ def build(corpus: EncodedCorpus, settings: "Bilm", workspace: Workspace) -> Bilm
     (text, held_out), threads = split(corpus, words), torch.get_num_threads()
     torch.set_num_threads(settings.threads)
     try:
-        with torch.random.fork_rng(devices=[]):
+        with own_random_state():
             model = train(text, settings, workspace.part(0, 0.98))
         with workspace.stopwatch.paused():
             figures = {

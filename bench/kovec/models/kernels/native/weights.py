@@ -52,7 +52,7 @@ class Weights(NamedTuple):
         return cls(inputs, outputs, positions)
 
     def first(self, lengths: Sequence[int]) -> Self:
-        return self._make(matrix[:length] for matrix, length in zip(self, lengths, strict=True))
+        return type(self)(*(matrix[:length] for matrix, length in zip(self, lengths, strict=True)))
 
 
 class Elapsed(NamedTuple):

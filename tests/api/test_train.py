@@ -125,6 +125,7 @@ def test_the_recipe_fills_the_time_and_keeps_within_it(cores, monkeypatch):
     monkeypatch.setattr(recipe.time, "monotonic", lambda: 0)
     short, long = (recipe.fit_to_time(corpus, end, cores, 1, False) for end in (170, 1e6))
     assert 90 < short.seconds <= 170
-    assert sum(member.get("threads", 1) for member in short.members) == max(cores, 3)
+    assert sum(member.get("threads", 1) for member in long.members) == max(cores, 4)
     assert long.seconds < 1e5
-    assert long.members[0]["epochs"] > short.members[0]["epochs"]
+    assert long.members[1]["epochs"] > short.members[1]["epochs"]
+    assert len(short.members) == 3 + (cores == 16)

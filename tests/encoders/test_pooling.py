@@ -219,7 +219,7 @@ def test_a_composed_word_matches_itself_far_better_than_its_lookalikes(pooling):
     ngrams = Subwords(NgramScheme("syllable", 2, 3, 1), np.array([0]), vectors[:1])
     model = StaticEncoder(Embedding(WORDS, vectors, ngrams, COUNTS), AT_SPACES, pooling=pooling)
     names = unit(model.encode([f"w{number}" for number in range(1000, 1030)]))
-    assert (names @ names.T)[np.triu_indices(30, 1)].mean() == pytest.approx(0.2, abs=0.05)
+    assert (names @ names.T)[np.triu_indices(30, 1)].mean() == pytest.approx(0.1, abs=0.04)
 
 
 @pytest.mark.parametrize(

@@ -69,9 +69,13 @@ def train(
     started, folder = time.monotonic(), Path(out).expanduser().absolute()
     _check_folder(folder)
     steering = list(map(_as_file, listed(evalsets)))
-    asked = {"name": "model", "evalsets": steering or OWN_SETS, "encoding": set_encoding}
-    asked["corpus"] = {"keep_latin": True, **corpus, **_sources_or_texts(sources)}
-    asked["grid"] = {} if vector_size is None else {"vector_size": vector_size}
+    asked = {
+        "name": "model",
+        "evalsets": steering or OWN_SETS,
+        "encoding": set_encoding,
+        "corpus": {"keep_latin": True, **corpus, **_sources_or_texts(sources)},
+        "grid": {} if vector_size is None else {"vector_size": vector_size},
+    }
     spec = load_study(asked)[0]  # As a study, the request gets a study's checks.
     own_sets = study_sets(spec, Path()) if steering else []
     with TemporaryDirectory() as scratch:

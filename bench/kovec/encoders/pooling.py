@@ -25,7 +25,7 @@ USUAL_POOLING: Pooling = "whitened"
 _HALVING_SHARE = 3e-4
 # Of a composed word's term, this share is its spelling's random vector. By its n-grams alone, a
 # new name would match any name with the same syllables nearly as well as it matches itself.
-_SPELLING_OF_COMPOSED = 0.8
+_SPELLING_OF_COMPOSED = 0.9
 _DRAWS = 20_000
 # Of the mean variance. A fainter axis is likely to hold nothing but rounding errors.
 _FAINTEST_AXIS = 1e-4

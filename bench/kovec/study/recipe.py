@@ -10,6 +10,7 @@ from kovec.corpus.encoded import EncodedCorpus
 from kovec.corpus.prepare import CorpusRecipe
 from kovec.corpus.statistics import CorpusStatistics
 from kovec.models.base import CorpusSize, Model, Workspace, model_of
+from kovec.running.pace import Timeline
 from kovec.study.preview import likely_work
 
 # A member of an ensemble, as a study gives it.
@@ -18,6 +19,7 @@ Member = dict[str, Any]
 # Below this, a corpus is too small to show most words in enough contexts.
 TINY_TOKENS = 300_000
 _SMALL_TOKENS = 3_000_000
+_TOKENS_FOR_FIVE_EPOCHS = 36_000_000
 # A thread with less text than this only gets in the way of the others.
 _TOKENS_FOR_A_THREAD = 500_000
 _SECONDS_TO_TIME = 2.5
@@ -44,27 +46,33 @@ class _Timing(NamedTuple):
 
 
 def members_for(corpus: CorpusStatistics, least_size: int = 1) -> list[Member]:
-    """The trained members come first, each with the most epochs that still help."""
-    tokens = corpus.tokens
-    min_count = 5 if tokens > _SMALL_TOKENS else 3 if tokens > TINY_TOKENS else 1
-    size = 300 if tokens > _SMALL_TOKENS else 100
+    """The count model comes first, and the one to go without comes last."""
+    tokens, is_large = corpus.tokens, corpus.tokens > _SMALL_TOKENS
+    min_count = 5 if is_large else 3 if tokens > TINY_TOKENS else 1
+    size = 300 if is_large else 100
     axes = min(size, max(corpus.vocabulary_size(min_count) // 4, 1))
-    size = max(size, math.ceil((least_size - axes) / 2))
-    shared = {"vector_size": size, "min_count": min_count}
-    cbow = shared | {
+    trained = {
+        "vector_size": max(size, math.ceil((least_size - axes) / 2)),
+        "min_count": min_count,
         "engine": "native-shared",
-        "position_weights": True,
         "window": 10,
-        "negative": 23,
-        "sample": 1e-4 if tokens > _SMALL_TOKENS else 1e-3,
+        "sample": 1e-4 if is_large else 1e-3,
         "learning_rate": 0.05,
-        "epochs": 30,
+        "epochs": _most_epochs(tokens),
     }
+    cbow = trained | {"position_weights": True, "negative": 23}
+    counted = {"vector_size": axes, "min_count": min_count, "sample": 1e-5 if is_large else 1e-3}
     return [
+        {"model": "ppmi-svd", "window": 10, **counted},
         {"model": "fasttext", "objective": "cbow", "min_n": 2, "max_n": 3, **cbow},
         {"model": "cbow", **cbow},
-        {"model": "ppmi-svd", **shared, "vector_size": axes, "sample": _count_sample(tokens)},
+        {"model": "skipgram", **trained},
     ]
+
+
+def _most_epochs(tokens: int) -> int:
+    """More would fit the rare words' few contexts too closely, which lowers the scores."""
+    return min(max(round(5 * math.sqrt(_TOKENS_FOR_FIVE_EPOCHS / tokens)), 5), 30)
 
 
 def weighings(members: list[Member]) -> list[list[Member]]:
@@ -85,10 +93,6 @@ def least_seconds(recipe: CorpusRecipe, cores: int) -> float:
     return _FINISHING_SECONDS + preparing * (1 + _TRAINING_FOR_PREPARING)
 
 
-def _count_sample(tokens: int) -> float:
-    return 1e-5 if tokens > _SMALL_TOKENS else 1e-3
-
-
 def fit_to_time(
     recipe: CorpusRecipe, deadline: float, cores: int, size: int, steered: bool
 ) -> Recipe:
@@ -98,8 +102,8 @@ def fit_to_time(
     """
     statistics = recipe.prepare()
     corpus = EncodedCorpus.open(recipe.entry.path, recipe.settings)
-    *trained, counted = members = members_for(statistics, size)
-    # The count model has one thread. With a third core, that one is its own.
+    counted, *trained = members_for(statistics, size)
+    # The count model has one thread. With a core for each member, that one is its own.
     spare = min(cores - (cores > len(trained)), statistics.tokens // _TOKENS_FOR_A_THREAD)
     for at, member in enumerate(trained):
         member["threads"] = max(math.ceil((spare - at) / len(trained)), 1)
@@ -108,32 +112,32 @@ def fit_to_time(
 
     words = statistics.vocabulary_size(counted["min_count"])
     extent = CorpusSize(statistics.tokens, words, recipe.settings.unit)
-    usual = model_of(trained[-1] | {"epochs": 1}).cost(extent).seconds / trained[-1]["threads"]
-    slowness = min(timings[-1].epoch / usual, _MOST_SLOWNESS)
-    counting = model_of(counted).cost(extent).seconds * slowness
-    numbers = words * sum(member["vector_size"] for member in members)
-    joins = 1 + steered * len(weighings(members))
-    finishing = _FINISHING_SECONDS + joins * numbers * _FINISHING_SECONDS_FOR_A_NUMBER
-    left = (deadline - time.monotonic()) * _PLANNED - finishing
+    usual = model_of(trained[1] | {"epochs": 1}).cost(extent).seconds / trained[1]["threads"]
+    counting = model_of(counted).cost(extent).seconds * min(
+        timings[1].epoch / usual, _MOST_SLOWNESS
+    )
 
-    # Each queue is a list of the members that run one after another, and the seconds of any other.
-    pairs = list(zip(trained, timings, strict=True))
-    if cores == 1:
-        queues = [(pairs, counting)]
-    elif cores > len(trained):
-        queues = [*(([pair], 0.0) for pair in pairs), ([], counting)]
-    else:
-        queues = [(pairs[:-1], 0.0), (pairs[-1:], counting)]
-    return Recipe(members, max(_filled(*queue, left) for queue in queues) + finishing)
+    def planned(number: int, epochs: int) -> Recipe:
+        members = [counted, *(member | {"epochs": epochs} for member in trained[:number])]
+        times = [timing.start_up + epochs * timing.epoch for timing in timings[:number]]
+        numbers = words * sum(member["vector_size"] for member in members)
+        joins = 1 + steered * len(weighings(members))
+        finishing = _FINISHING_SECONDS + joins * numbers * _FINISHING_SECONDS_FOR_A_NUMBER
+        return Recipe(members, _side_by_side([counting, *times], cores) + finishing)
+
+    # From the best to the quickest. The last member is worth more than the later epochs.
+    most, left = trained[0]["epochs"], (deadline - time.monotonic()) * _PLANNED
+    recipes = [planned(len(trained), epochs) for epochs in range(most, most // 2, -1)]
+    recipes += [planned(len(trained) - 1, epochs) for epochs in range(most, 0, -1)]
+    return next((one for one in recipes if one.seconds <= left), recipes[-1])
 
 
-def _filled(queue: list[tuple[Member, _Timing]], fixed: float, seconds: float) -> float:
-    """Lower the members' epochs to what fits in these seconds, and give the time that they take."""
-    fixed += sum(timing.start_up for _, timing in queue)
-    for member, _ in queue:
-        affordable = int((seconds - fixed) / sum(timing.epoch for _, timing in queue))
-        member["epochs"] = max(min(member["epochs"], affordable), 1)
-    return fixed + sum(member["epochs"] * timing.epoch for member, timing in queue)
+def _side_by_side(seconds: list[float], cores: int) -> float:
+    """How long these jobs take, if the longest start first."""
+    timeline = Timeline(cores)
+    for job in sorted(seconds, reverse=True):
+        timeline.add("", timeline.start(1) + job, 1)
+    return timeline.end
 
 
 class _SeenEnough(Exception):

@@ -11,7 +11,7 @@ SIZE = 16
 
 
 def needs(name: str):
-    return pytest.importorskip(name, reason='needs the extra: pip install "kovec[pretrained]"')
+    return pytest.importorskip(name, reason='needs the extra: pip install ".[pretrained]"')
 
 
 def syllable_tokenizer(marks: bool):

@@ -184,7 +184,7 @@ def extra_version(distribution: str, extra: str) -> str:
     try:
         return version(distribution)
     except PackageNotFoundError:
-        raise KovecError(f"tokenizer: {extra} is an extra: pip install 'kovec[{extra}]'") from None
+        raise KovecError(f"tokenizer: {extra} is an extra: pip install '.[{extra}]'") from None
 
 
 def tokenizer_key(settings: CorpusSettings) -> str:

@@ -23,7 +23,7 @@ def library(name: str) -> Any:
     except ImportError as error:
         raise KovecError(
             f"pretrained models need {name}, which cannot be imported ({error}): "
-            'pip install "kovec[pretrained]"'
+            'pip install ".[pretrained]"'
         ) from error
 
 

@@ -28,7 +28,7 @@ from kovec.evaluations.loading import OWN_SETS
 from kovec.evaluations.source import listed_sets
 from kovec.keys import make_key
 from kovec.processes import usable_cores
-from kovec.progress import duration, notice
+from kovec.progress import counted, duration, notice
 from kovec.reporting.card import CARD_FILE, CARD_START, STUDY_FILE, model_card, what_to_expect
 from kovec.running.runner import Runner
 from kovec.store.folder import OutputFolder
@@ -163,8 +163,8 @@ def _planned(
         notice(warning)
     notice("Timing the training, to see how much of it fits")
     members, expected = fit_to_time(recipe, started + seconds, cores, size, steered)
-    epochs = " and ".join(dict.fromkeys(str(m["epochs"]) for m in members if "epochs" in m))
-    notice(f"Training for {epochs} epochs, which should take about {duration(expected)} more.")
+    epochs = counted(members[-1]["epochs"], "epoch")
+    notice(f"Training for {epochs}, which should take about {duration(expected)} more.")
     if not too_long and time.monotonic() + expected > started + 1.15 * seconds:
         notice(f"Even the quickest recipe will go over the {allowed} that you allowed.")
     return members

@@ -60,7 +60,7 @@ def model_card(
         f"`kovec run {STUDY_FILE}` trains it again with kovec {record.versions['kovec']}."
         + " It uses several threads, so the numbers will differ a little." * threaded,
         SCORES_HEADING.strip(),
-        to_markdown(score_table(summary)).rstrip(),
+        to_markdown(score_table(summary)).removeprefix("Table: ").rstrip(),
         chosen if steering else "",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"

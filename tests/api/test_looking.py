@@ -7,6 +7,7 @@ from matplotlib.text import Annotation
 import kovec
 from kovec.api.looking import find_word
 from kovec.encoders.embedding import Embedding
+from kovec.encoders.subwords import NgramScheme, Subwords
 
 LEMMAS = dict.fromkeys(["서울", "먹다", "-에서", "바", "대한민국", "인공지능"], 0)
 SURFACE = dict.fromkeys(["먹", "에서"], 0)
@@ -35,6 +36,16 @@ def test_a_word_as_a_person_types_it(typed, vocabulary, found):
 def test_an_unknown_word_is_never_taken_for_another(typed, message):
     with pytest.raises(kovec.KovecError, match=message):
         find_word(typed, LEMMAS)
+
+
+def test_an_unknown_word_is_composed_where_the_model_has_ngrams(capsys):
+    rows = np.eye(3, dtype=np.float32)
+    ngrams = Subwords(NgramScheme("syllable", 2, 3, 1), np.array([0]), rows[1:2])
+    vectors = Embedding(["바다", "재미", "하늘"], rows, ngrams)
+    assert kovec.neighbors(vectors, "꿀재미").iloc[0].tolist() == ["재미", 1]
+    assert "made from its n-grams" in capsys.readouterr().err
+    with pytest.raises(kovec.KovecError, match="not in the vocabulary"):
+        kovec.neighbors(vectors, "漢字")
 
 
 @pytest.mark.filterwarnings("error")

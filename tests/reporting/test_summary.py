@@ -112,6 +112,8 @@ def test_a_study_names_and_chooses_its_rows_and_columns():
     assert "3 of the 4 settings" in tables["summary"].shown.caption
     assert "| Ours |" in to_markdown(tables["ranking-questions"].shown)
     assert draw(results, "ranking").axes[1].get_title("left") == "KATS"
+    ticks = draw(results, "heat").axes[0].get_yticklabels()
+    assert "CBOW" in [tick.get_text() for tick in ticks]
 
 
 @pytest.mark.parametrize(

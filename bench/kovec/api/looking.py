@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from kovec.corpus.settings import CorpusSettings
 from kovec.corpus.tokenizers.latin import keep_latin_hint
 from kovec.encoders.embedding import Embedding, dense, unit_rows
-from kovec.encoders.lookup import word_tokens
+from kovec.encoders.lookup import look_up, word_tokens
 from kovec.encoders.vocabulary import plain_vocabulary
 from kovec.errors import KovecError, did_you_mean
 from kovec.progress import notice
@@ -49,12 +49,12 @@ def nearest(
     """The words and cosines nearest to one word, or to the answer of an analogy's three."""
     vectors = vectors if hasattr(vectors, "index_to_key") else load(vectors)
     embedding = _embedding(vectors, typed, candidates)
-    words = [_found(word, embedding, getattr(vectors, "tokenizing", None)) for word in typed]
-    signs = np.array([-1, 1, 1][-len(words) :], np.float32)
-    target = signs @ _units(embedding, words)
+    found = [_placed(word, embedding, getattr(vectors, "tokenizing", None)) for word in typed]
+    signs = np.array([-1, 1, 1][-len(found) :], np.float32)
+    target = signs @ np.vstack([unit for _, unit in found])
     with np.errstate(invalid="ignore"):
         cosines = embedding.vectors @ target / (embedding.lengths * np.linalg.norm(target))
-    cosines[[embedding.index[word] for word in words]] = np.nan
+    cosines[[embedding.index[word] for word, _ in found if word in embedding.index]] = np.nan
     rows = np.argsort(-cosines, kind="stable")[:top]
     return [(embedding.words[row], float(cosines[row])) for row in rows[~np.isnan(cosines[rows])]]
 
@@ -133,6 +133,23 @@ def _embedding(
     plain = plain_vocabulary(own).embedding
     words = [word for text in typed for word in _split_pair(text, own)]
     return own if any(word in own.index and word not in plain.index for word in words) else plain
+
+
+def _placed(
+    typed: str, embedding: Embedding, tokenizing: CorpusSettings | None
+) -> tuple[str, NDArray[np.float32]]:
+    """The word and its unit vector, which n-grams make if the vocabulary lacks it."""
+    try:
+        word = _found(typed, embedding, tokenizing)
+    except KovecError as error:
+        if not embedding.subwords or not (word := normalise(typed).strip()):
+            raise
+        composed = look_up(embedding, [word], "subwords", "eojeol")
+        if (row := composed.rows[word]) < len(embedding.words):
+            raise
+        notice(f"{error}. Its vector is made from its n-grams.")
+        return word, dense(unit_rows(composed.vectors(np.array([row])))[0])
+    return word, _units(embedding, [word])
 
 
 def _found(typed: str, embedding: Embedding, tokenizing: CorpusSettings | None = None) -> str:

@@ -17,6 +17,7 @@ from kovec.reporting.figures.labels import caveats, held_levels, shorten
 from kovec.reporting.figures.panels import slice_of
 from kovec.reporting.figures.sections import NO_FIGURE
 from kovec.reporting.wording import Wording
+from kovec.store.records import Setting
 
 # With more levels across than this, there is no room to print the scores.
 MOST_LABELLED = 8
@@ -60,7 +61,8 @@ def heat_map_figure(summary: Summary, across: str, down: str, say: Wording) -> F
         _draw_panel(axes, ranking, cells, (len(levels[1]), len(levels[0])), say)
         for axis, name, own in zip((axes.xaxis, axes.yaxis), (across, down), levels, strict=True):
             step = -(-len(own) // 12)
-            labels = [shorten(wording.level(level), 20) for level in own][::step]
+            shown = (_level_name(summary, name, level) for level in own[::step])
+            labels = [shorten(one, 20) for one in shown]
             crowded = axis is axes.xaxis and sum(style.text_width(one) + 1 for one in labels) > 44
             axis.set_ticks(np.arange(len(own))[::step] + 0.5, labels, rotation=90 * crowded)
             axis.set_label_text(say.term(name))
@@ -68,6 +70,11 @@ def heat_map_figure(summary: Summary, across: str, down: str, say: Wording) -> F
         figure.suptitle(heading, x=0.01, ha="left", fontsize=7)
     style.add_lines(figure, [], [say("heat_marks")] * (len(levels[0]) <= MOST_LABELLED))
     return style.finish(figure)
+
+
+def _level_name(summary: Summary, setting: str, level: Setting) -> str:
+    usual, names = wording.level(level), summary.evidence.report.names
+    return names.get(f"{setting}={usual}") or (setting == "model" and names.get(usual)) or usual
 
 
 def _is_grid(members: list[Variant], across: str, down: str) -> bool:

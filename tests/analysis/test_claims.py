@@ -8,6 +8,8 @@ from kovec.analysis.claims import judge_claims
 from kovec.analysis.evidence import Evidence
 from kovec.analysis.expectations import Expectations, check_expectations
 from kovec.errors import KovecError
+from kovec.reporting.sentences import finding_sentence
+from kovec.reporting.wording import Wording
 from tests.analysis.synthetic import (
     analogy_set,
     cross,
@@ -18,6 +20,7 @@ from tests.analysis.synthetic import (
     task_set,
 )
 
+ENGLISH = Wording("en")
 MANY_PAIRS = {"pairs": similarity_set(1500)}
 ON_PAIRS = {"text": "", "evalset": "pairs", "metric": "pearson", "setting": "window"}
 ON_TIME = {"text": "", "metric": "train_seconds"}
@@ -59,6 +62,16 @@ def test_a_verdict_needs_the_whole_interval(expect, gain, verdict):
         by_window({5: 0.6, 10: 0.6 + gain}), HIGHER | {"expect": expect, "margin": 0.06}
     )
     assert (judgement.verdict, judgement.one_seed) == (verdict, True)
+
+
+def test_an_undecided_claim_gives_the_difference_that_it_would_detect():
+    judgement = judge(by_window({5: 0.6, 10: 0.6}), HIGHER)
+    (finding,) = judgement.findings
+    error = (finding.high - finding.low) / 2 / 1.96
+    assert finding.detectable == pytest.approx((1.96 + 0.84) * error, rel=0.01)
+    assert f"would detect {finding.detectable:.3f}" in finding_sentence(judgement, finding, ENGLISH)
+    decided = judge(by_window({5: 0.6, 10: 0.7}), HIGHER)
+    assert "detect" not in finding_sentence(decided, decided.findings[0], ENGLISH)
 
 
 @pytest.mark.parametrize("seeded", [True, False])

@@ -45,6 +45,8 @@ class Finding:
     # How many sets of otherwise equal cells the effect is a mean over.
     pairs: int
     verdict: Verdict
+    # The smallest true difference, or ratio, that would be told from none four times in five.
+    detectable: float
 
 
 @dataclass
@@ -120,9 +122,10 @@ def _finding(
     if claim.expect == "peak" or _verdict(*estimate.interval(alpha), claimed) == "contradicted":
         alpha, confidence = ALPHA / comparisons, 1 - ALPHA / comparisons
     effect, (low, high) = estimate.value, estimate.interval(alpha)
-    verdict = _verdict(low, high, claimed)
+    verdict, figures = _verdict(low, high, claimed), [effect, low, high, estimate.detectable(alpha)]
     if claim.metric == TIME:
-        effect, low, high = (math.exp(min(end, 700)) for end in (effect, low, high))
+        figures = [math.exp(min(figure, 700)) for figure in figures]
+    effect, low, high, detectable = figures
     return Finding(
         contrast.level,
         contrast.against,
@@ -132,6 +135,7 @@ def _finding(
         confidence,
         len(contrast.cells),
         verdict,
+        detectable,
     )
 
 

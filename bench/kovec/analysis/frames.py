@@ -99,7 +99,7 @@ def claim_frame(summary: Summary) -> pd.DataFrame:
     columns = [
         *("claim", "verdict", "one_seed", "evalset", "metric", "setting", "level", "against"),
         *("minus", "expect", "factor", "margin", "effect", "low", "high", "pairs", "note"),
-        "confidence",
+        *("confidence", "detectable"),
     ]
     return frame_of(rows, columns)
 

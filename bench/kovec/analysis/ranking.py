@@ -77,7 +77,7 @@ class Ranking:
     @property
     def detectable(self) -> float | None:
         """The smallest true gap to the best that the set would show, for a typical rival."""
-        gaps = [p.gap.estimate.detectable for p in self.places if p.gap and not p.narrow]
+        gaps = [p.gap.estimate.detectable() for p in self.places if p.gap and not p.narrow]
         return median(gaps) if gaps else None
 
     @property

@@ -15,6 +15,7 @@ from kovec.evaluations.likeness import WordEvaluation
 from kovec.evaluations.source import SetSource, existing_file, listed_sets
 
 OWN_SETS = ("wordsim-ko", "analogy-ko")
+_ALSO_FOR_NAMES = ("candidates", "sample")
 
 Text = Annotated[str, Field(min_length=1)]
 
@@ -46,8 +47,10 @@ class SetEntry(BaseModel):
 
     @property
     def label(self) -> str:
-        own, among = Path(self.path).name or "table", (self.model_extra or {}).get("candidates")
-        return self.name or (f"{own} among {Path(str(among)).name}" if among else own)
+        own, options = Path(self.path).name or "table", self.model_extra or {}
+        if among := options.get("candidates"):
+            own += f" among {Path(str(among)).name}"
+        return self.name or own + " sample" * ("sample" in options)
 
 
 def load_sets(
@@ -68,7 +71,7 @@ def load_set(entry: SetEntry | str, base: Path = Path(), encoding: str = "utf-8"
     where, mode = without_mode(entry.path)
     options = {key: str(value) for key, value in (entry.model_extra or {}).items()}
     if listed := listed_sets().get(where):
-        if (of_files := [key for key in options if key != "candidates"]) or entry.kind:
+        if (of_files := [key for key in options if key not in _ALSO_FOR_NAMES]) or entry.kind:
             raise KovecError(f"{', '.join(of_files or ['kind'])}: only for files, not for {where}")
         source = SetSource(listed.own_files()[0], "utf-8", mode, options, base, where)
         kind = EVALUATIONS.named(listed.kind)

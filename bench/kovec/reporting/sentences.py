@@ -185,13 +185,15 @@ def coverage_warning(ranking: Ranking, say: Wording) -> list[str]:
 
 def finding_sentence(judgement: Judgement, finding: Finding, say: Wording) -> str:
     if judgement.claim.metric == TIME:
-        effect = ratio(finding.effect)
+        effect, detectable = ratio(finding.effect), ratio(finding.detectable)
         interval = say("interval", low=ratio(finding.low), high=ratio(finding.high))
     else:
-        effect = figure(finding.effect, signed=True)
+        effect, detectable = figure(finding.effect, signed=True), figure(finding.detectable)
         interval = say.interval(finding.low, finding.high, signed=True)
     if finding.confidence != 1 - ALPHA:
         interval = f"{100 * finding.confidence:.3g}%: {interval}"
+    if finding.verdict == judgement.verdict == "undecided":
+        interval += f", {say('finding_detectable', gap=detectable)}"
     phrase, there = "finding" if finding.against else "finding_per_doubling", ""
     if other := judgement.claim.subtracted():
         sets = [other.sets_label] * (other.evalsets != judgement.claim.evalsets)

@@ -56,10 +56,10 @@ class Estimate:
         """Against a true value outside the margin. It is under alpha where `interval` is inside."""
         return min(1, 2 * float(special.stdtr(self.dof, (abs(self.value) - margin) / self.error)))
 
-    @property
-    def detectable(self) -> float:
+    def detectable(self, alpha: float = ALPHA) -> float:
         """The true value whose interval would exclude 0 with the probability POWER."""
-        return (critical_value(self.dof) + float(special.stdtrit(self.dof, POWER))) * self.error
+        errors = critical_value(self.dof, alpha) + float(special.stdtrit(self.dof, POWER))
+        return errors * self.error
 
 
 def pooled_estimate(parts: Sequence[Estimate], sizes: ArrayLike, overlaps: ArrayLike) -> Estimate:

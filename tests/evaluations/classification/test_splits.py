@@ -38,6 +38,26 @@ def test_the_order_of_the_rows_does_not_matter():
     assert split_task("a", shuffled, None, "a").key == split_task("b", UNEVEN, None, "b").key
 
 
+def test_a_sample_takes_one_share_of_each_part_and_label(tmp_path):
+    path = str(write_task(tmp_path / "toy.csv", UNEVEN))
+    whole, sample = load_set(SetEntry(path=path)), load_set(SetEntry(path=path, sample=250))
+    task = sample.task
+    counts = [
+        Counter(task.labels[part].tolist()) for part in (task.train, task.validation, task.test)
+    ]
+    assert counts == [{0: 162, 1: 18}, {0: 18, 1: 2}, {0: 45, 1: 5}]
+    assert all(set(a) < set(b) for a, b in zip(parts(task), parts(whole.task), strict=True))
+    assert sample.name == "toy.csv sample"
+    assert "a sample of toy.csv" in sample.note
+    assert load_set(SetEntry(path=path, sample=5000)).key == whole.key != sample.key
+
+
+@pytest.mark.parametrize("size", [0, 0.1, -500, "10%", 99])
+def test_a_sample_is_a_number_of_texts(size, tmp_path):
+    with pytest.raises(KovecError, match="sample: give a number of texts of at least 100"):
+        load_set(SetEntry(path=str(write_task(tmp_path / "toy.csv", UNEVEN)), sample=size))
+
+
 def test_a_test_file_stays_whole_and_its_texts_are_not_trained_on(tmp_path):
     train, test = (
         write_task(tmp_path / "train.csv", UNEVEN),

@@ -187,7 +187,7 @@ def test_the_command_keeps_one_row_for_each_metric(tmp_path, cases, capsys):
     assert "texts have no known token" in rows[0]["note"]
     score(cases / "plain.vec", sets=[str(path)], pooling="sif")
     assert f"{rows[0]['floor_bm25']:.3f}" in capsys.readouterr().out.partition("Floors")[2]
-    with pytest.raises(KovecError, match="pooling is for word vectors"):
+    with pytest.raises(KovecError, match="pooling is no setting of this model"):
         kovec.score(by_letters, path, pooling="sif")
 
 

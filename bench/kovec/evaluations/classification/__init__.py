@@ -58,7 +58,7 @@ class Classification(Evaluation):
     lists_items = False
     shown_beside = ("macro_f1", "token_coverage")
     lowest_baseline = "majority"
-    options = ("test", "text_column", "label_column")
+    options = ("test", "text_column", "label_column", "sample")
     modes = tuple(f"{name}{tuned}" for name in _PROBES if name for tuned in ("", "-tuned"))
     turn = 10
 

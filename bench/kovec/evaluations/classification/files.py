@@ -26,6 +26,7 @@ _LABEL_NAMES = [
     {"class", "category", "topic", "topic_idx", "sentiment", "분류", "주제", "감성", "감정"},
 ]
 _WORD_NAME = re.compile(r"\bword|단어|낱말|어휘|^w\d$", re.IGNORECASE)
+_LEAST_SAMPLE = 100
 
 
 def is_task(source: SetSource) -> bool:
@@ -40,23 +41,33 @@ def is_task(source: SetSource) -> bool:
 
 
 def read_task(source: SetSource) -> Task:
+    sample = _sample_size(source)
     if source.listed:
         edition = source.listed.edition()
-        return _listed_task(source.name, edition.origin, *source.listed.own_files())
+        return _listed_task(source.name, edition.origin, sample, *source.listed.own_files())
     origin, tested = source.path.name, None
     if test := source.options.get("test"):
         path = existing_file(test, source.base)
         if not (tested := TaskFile(replace(source, path=path, table=None)).examples()):
             raise KovecError(f"{path} has no texts")
         origin += f", with {path.name} to test on"
-    return split_task(source.path.name, TaskFile(source).examples(), tested, origin)
+    return split_task(source.path.name, TaskFile(source).examples(), tested, origin, sample)
+
+
+def _sample_size(source: SetSource) -> int:
+    given = source.options.get("sample")
+    if given is not None and not (given.isdecimal() and int(given) >= _LEAST_SAMPLE):
+        raise KovecError(f"sample: give a number of texts of at least {_LEAST_SAMPLE}, not {given}")
+    return int(given or 0)
 
 
 # A study lists one task with several probes, and a listed file cannot change.
 @lru_cache(maxsize=2)
-def _listed_task(name: str, origin: str, train: Path, test: Path | None = None) -> Task:
+def _listed_task(
+    name: str, origin: str, sample: int, train: Path, test: Path | None = None
+) -> Task:
     tested = TaskFile(SetSource(test)).examples() if test else None
-    return split_task(name, TaskFile(SetSource(train)).examples(), tested, origin)
+    return split_task(name, TaskFile(SetSource(train)).examples(), tested, origin, sample)
 
 
 class TaskFile:

@@ -44,8 +44,13 @@ class Task:
         return make_key(self.texts, self.labels.tolist(), self.classes, bounds)
 
 
-def split_task(name: str, examples: list[Example], test: list[Example] | None, origin: str) -> Task:
-    """Without a `test` of its own, a part of `examples` is held out."""
+def split_task(
+    name: str, examples: list[Example], test: list[Example] | None, origin: str, sample: int = 0
+) -> Task:
+    """Without a `test` of its own, a part of `examples` is held out.
+
+    A `sample` of about so many texts takes the same share of each part and each label.
+    """
     classes = _classes(name, examples, test or [])
     if test is None:
         examples, test = _hold_out(examples, TEST_SHARE)
@@ -54,6 +59,9 @@ def split_task(name: str, examples: list[Example], test: list[Example] | None, o
     unseen = [example for example in examples if example.text not in tested]
     _classes(name, unseen, test, least=LEAST_TEXTS - 1)
     parts = [*_hold_out(unseen, VALIDATION_SHARE), test]
+    if 0 < sample < (total := sum(map(len, parts))):
+        parts = [_hold_out(part, sample / total)[1] for part in parts]
+        origin = f"a sample of {origin}"
     split = f"{origin}: {len(parts[0]):,} texts to train on and {len(parts[1]):,} to choose by"
     if repeats := len(examples) - len(unseen):
         split += f", leaving out {repeats:,} that are also test texts"

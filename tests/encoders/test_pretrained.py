@@ -195,7 +195,9 @@ def test_words_are_searched_and_exported_among_candidates(bert, tmp_path):
 @pytest.mark.usefixtures("without_workers")
 def test_a_study_of_pretrained_rows_alone(bert, tmp_path):
     block = {"path": f"hf:{bert}", "layer": [0, 2], "pooling": ["mean", "cls"]}
-    scores = kovec.run({"vectors": [block], "evalsets": [PAIRS]}, tmp_path / "out")
+    study = {"vectors": [block], "evalsets": [PAIRS]}
+    assert "encoding of the sets by bert," in " ".join(kovec.dry_run(study, tmp_path / "out").notes)
+    scores = kovec.run(study, tmp_path / "out")
     rows = scores[(scores["model"] == "bert") & (scores["metric"] == "spearman")]
     assert len(rows) == 4
     row = rows[(rows["layer"] == 2) & (rows["pooling"] == "cls")].iloc[0]

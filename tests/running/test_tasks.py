@@ -1,5 +1,6 @@
 """Tasks in a study: their baselines, storage and report."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,22 @@ def test_baselines_are_computed_once_and_take_no_place(study, without_workers):
     without_workers.clear()
     kovec.run(study("reviews.csv", grid="window = [2, 3, 4]"), "out")
     assert [cell.settings["window"] for _, cell in without_workers] == [4]
+
+
+def test_one_run_of_a_baseline_serves_all_its_sets(study, folder, without_workers):
+    write_task(folder / "other.csv", reviews(100))
+    alone = kovec.run(study("other.csv"), "alone").query("baseline")
+    kovec.run(study("reviews.csv"), "out")
+    shutil.copytree("out", "first")
+    both = kovec.run(study("reviews.csv", "other.csv"), "out").query("baseline")
+    assert len(list(Path("out/runs").iterdir())) == 2 + len(BASELINES)
+    assert both.query("evalset == 'other.csv'").value.tolist() == alone.value.tolist()
+    assert set(kovec.status("out").state) == {"done"}
+    columns = ["evalset", "model", "value", "seeds"]
+    whole = kovec.ranking("out")[columns]
+    for folders in (["first", "alone"], ["alone", "out"]):
+        merged = kovec.ranking(folders)[columns]
+        assert sorted(merged.to_numpy().tolist()) == sorted(whole.to_numpy().tolist())
 
 
 def test_a_run_scores_and_compares_as_it_did_in_its_study(study):

@@ -48,8 +48,9 @@ def test_format_1_opens_whole_and_stays_as_it_is(old):
     assert contents(HERE / "format-1").items() <= contents(old).items()
 
 
-def test_format_2_opens_whole_with_the_scores_that_it_was_written_with(tmp_path):
-    folder = shutil.copytree(HERE / "format-2", tmp_path / "out")
+@pytest.mark.parametrize("name", ["format-2", "format-3"])
+def test_later_formats_open_whole_with_the_scores_that_they_were_written_with(name, tmp_path):
+    folder = shutil.copytree(HERE / name, tmp_path / "out")
     columns = ["run", "evalset", "metric", "value", "items", "covered"]
     written = pd.read_csv(folder / "scores.csv", dtype={"run": str})[columns]
     kovec.report(folder)

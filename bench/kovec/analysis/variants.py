@@ -1,7 +1,7 @@
 """Variants: each combination of settings with all its seeds."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -34,7 +34,7 @@ class Variant:
     settings: Settings
     corpus: str
     vocabulary: int
-    # One for each seed, finished or not. A baseline has that for each of its tasks.
+    # One for each seed, finished or not. A baseline has that for each of its sets.
     runs: list[Run] = field(default_factory=list)
     # In the form that `kovec compare` takes.
     label: str = ""
@@ -171,6 +171,7 @@ def _with_defaults(cell: CellRecord, recorded: set[str]) -> Settings:
 
 def gather_variants(runs: list[Run]) -> list[Variant]:
     variants: dict[tuple[frozenset[tuple[str, Setting]], str], Variant] = {}
+    runs = [part for run in runs for part in _for_each_set(run)]
     for run, settings in zip(runs, full_settings([run.cell for run in runs]), strict=True):
         seed = settings.pop("seed", None)
         # In merged folders, one name may stand for two files of outside vectors.
@@ -194,6 +195,18 @@ def gather_variants(runs: list[Run]) -> list[Variant]:
         variant.usual_engine = engines[0] if len(engines) == 1 else None
         variant.label = describe(variant.settings, axes or ["model"])
     return list(variants.values())
+
+
+def _for_each_set(run: Run) -> list[Run]:
+    """In merged folders, two runs of one baseline may have only some of their sets in common."""
+    return [
+        replace(
+            run,
+            cell=run.cell.model_copy(update={"baseline_of": [name]}),
+            outcomes={name: run.outcomes[name]} if name in run.outcomes else {},
+        )
+        for name in run.cell.baseline_of
+    ] or [run]
 
 
 def varying(settings: list[Settings]) -> list[str]:

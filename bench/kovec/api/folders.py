@@ -12,6 +12,7 @@ from kovec.errors import KovecError
 from kovec.progress import notice
 from kovec.running.labels import describe
 from kovec.store.folder import OutputFolder
+from kovec.store.results import outcome_keys
 
 STATES = ("done", "running", "failed", "waiting")
 
@@ -23,7 +24,8 @@ def status(out: str | Path) -> pd.DataFrame:
     rows = []
     cells = [*manifest.cells, *manifest.baselines]
     for cell, label in zip(cells, describe(cells).values(), strict=True):
-        if folder.has_scores(cell.run, [] if cell.baseline_of else manifest.sets.values()):
+        keys = outcome_keys(cell, folder.record(cell.run), manifest.sets)
+        if folder.has_scores(cell.run, keys.values()):
             state, detail = "done", ""
         elif folder.is_running(cell.run):
             state, detail = "running", f"{folder.progress(cell.run):.0%}"

@@ -56,8 +56,8 @@ class Baseline(NamedTuple):
 
     # They name it, as {"model": "tf-idf"}.
     settings: dict[str, Any]
-    # A key of all else that it depends on. Sets that give the same one share the baseline.
-    source: str
+    # Its method's name and version. Sets that give the same baseline share one cell for it.
+    method: str
     # Whether it is computed for each way in which the study tokenizes texts.
     tokenized: bool = False
     # Whether it weighs words by the counts of the models' corpus.

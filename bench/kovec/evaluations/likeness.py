@@ -18,7 +18,6 @@ from kovec.evaluations.base import Baseline, Evaluation, Item, Scoring
 from kovec.evaluations.dictionary.entries import stem
 from kovec.evaluations.outcome import Outcome
 from kovec.evaluations.thesaurus import THESAURI, Thesaurus
-from kovec.keys import make_key
 from kovec.stats.bootstrap import Mask
 
 Similarities = NDArray[np.float32]
@@ -147,7 +146,7 @@ class WordEvaluation(Evaluation):
 
     def baselines(self, models: Sequence[Mapping[str, Any]]) -> list[Baseline]:
         names = BASELINES if self.beside_dictionary else self.own_baselines
-        return [Baseline({"model": name}, make_key(_BASELINES_VERSION, self.key)) for name in names]
+        return [Baseline({"model": name}, f"likeness {_BASELINES_VERSION}") for name in names]
 
     def score_baseline(
         self, settings: Mapping[str, Any], tokenizing: CorpusSettings, scoring: Scoring

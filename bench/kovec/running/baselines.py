@@ -20,7 +20,7 @@ from kovec.store.records import CellRecord
 
 @dataclass(kw_only=True)
 class BaselineCell(Cell):
-    """A baseline of some sets. It has no encoder, and one outcome that stands for them all."""
+    """A baseline of some sets. It has no encoder."""
 
     # The cell whose counts it weighs words by.
     counted: Cell | None = None
@@ -33,7 +33,7 @@ class BaselineCell(Cell):
         return None
 
     def sets_among(self, sets: list[Evaluation]) -> list[Evaluation]:
-        return [next(one for one in sets if one.name in self.record.baseline_of)]
+        return [one for one in sets if one.name in self.record.baseline_of]
 
     def score(self, evaluation: Evaluation, encoder: None, scoring: Scoring) -> Outcome:
         settings, tokenizing = self.record.settings, self.tokenizing or CorpusSettings()

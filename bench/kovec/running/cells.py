@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from kovec.cache import CacheEntry
 from kovec.corpus.encoded import EncodedCorpus
@@ -53,6 +53,8 @@ class Cell:
     # How its encoder tokenizes texts, if it does so as a corpus does.
     tokenizing: CorpusSettings | None = None
     inputs: list[InputCell] = field(default_factory=list)
+    # Whether its own encoding of the sets, which no estimate covers, takes most of its time.
+    encodes_slowly: ClassVar[bool] = False
 
     @property
     def run(self) -> str:

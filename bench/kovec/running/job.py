@@ -80,7 +80,7 @@ class Job:
             return False
         if not self.sets:
             return True
-        keys = [] if self.is_baseline else [evaluation.key for evaluation in self.sets]
+        keys = [evaluation.key for evaluation in self.sets]
         return not self.cell.in_process and self.out.has_scores(self.cell.run, keys)
 
     def needs_training(self) -> bool:

@@ -28,6 +28,6 @@ def describe(cells: Sequence[CellRecord]) -> dict[str, str]:
             for name, value in cell.settings.items()
             if name in named
         )
-        + "".join(f" (baseline of {name})" for name in cell.baseline_of[:1])
+        + f" (baseline of {', '.join(cell.baseline_of)})" * bool(cell.baseline_of)
         for cell in cells
     }

@@ -1,4 +1,4 @@
-"""The records of an output folder, format 2. None holds an absolute path."""
+"""The records of an output folder, format 3. None holds an absolute path."""
 
 from typing import Any
 
@@ -6,9 +6,10 @@ from pydantic import BaseModel, ConfigDict, field_validator
 
 from kovec.corpus.statistics import CorpusStatistics
 
-FORMAT = 2
-# Format 1 differs in a file for each of a run's outcomes, and in not counting a set's items.
-READABLE_FORMATS = (1, 2)
+FORMAT = 3
+# Before format 3, a baseline has one outcome, which stands for all its sets. Format 1 also differs
+# in a file for each of a run's outcomes, and in not counting a set's items.
+READABLE_FORMATS = (1, 2, 3)
 
 Setting = bool | int | float | str
 
@@ -32,7 +33,7 @@ class CellRecord(BaseModel):
     vocabulary: int
     # The key of its vectors, where that is not `run`. Cells that differ only in use share it.
     shared_vectors: str = ""
-    # A baseline has no corpus or vectors. Its one outcome stands in the tables of these sets.
+    # A baseline has no corpus or vectors. It is scored on these sets alone.
     baseline_of: list[str] = []
     # The version of its model. It is 0 for outside vectors, and where an old record lacks it.
     version: int = 0

@@ -74,11 +74,18 @@ def load_run(folder: OutputFolder, cell: CellRecord, sets: dict[str, str]) -> Ru
         cell = cell.model_copy(update={"vocabulary": record.cell.vocabulary})
     run = Run(_with_version(cell), record, folder.failure(cell.run))
     stored = folder.outcomes(run.record) if run.record else {}
-    if cell.baseline_of:
-        run.outcomes = {name: outcome for outcome in stored.values() for name in cell.baseline_of}
-    else:
-        run.outcomes = {name: stored[key] for name, key in sets.items() if key in stored}
+    keys = outcome_keys(cell, record, sets)
+    run.outcomes = {name: stored[key] for name, key in keys.items() if key in stored}
     return run
+
+
+def outcome_keys(
+    cell: CellRecord, record: RunRecord | None, sets: dict[str, str]
+) -> dict[str, str]:
+    """For each set that the cell is scored on, the key under which its outcome is stored."""
+    if cell.baseline_of and record and record.format < 3:
+        return dict.fromkeys(cell.baseline_of, record.scored[0])
+    return {name: sets[name] for name in cell.baseline_of or sets}
 
 
 def _with_version(cell: CellRecord) -> CellRecord:
@@ -118,6 +125,8 @@ def _merge(first: Run, second: Run) -> Run:
     alike = first.cell.settings.get("pooling") == second.cell.settings.get("pooling")
     if alike and first.record and second.record and first.record.vectors == second.record.vectors:
         first.outcomes |= second.outcomes
+        sets = dict.fromkeys([*first.cell.baseline_of, *second.cell.baseline_of])
+        first.cell = first.cell.model_copy(update={"baseline_of": list(sets)})
         return first
     # Outcomes of different encoders are never mixed: the fuller run stands.
     return max(first, second, key=lambda run: (len(run.outcomes), run.failure is not None))

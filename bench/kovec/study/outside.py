@@ -39,6 +39,8 @@ _LIBRARY_BYTES = 600_000_000
 
 @dataclass(kw_only=True)
 class PretrainedCell(OutsideCell):
+    encodes_slowly = True
+
     weight_bytes: int = 0
 
     def cost(self) -> Cost:

@@ -138,6 +138,11 @@ def preview(study: Study, base: Path, out: OutputFolder, share: Share) -> Previe
     work = [_work_of(job, job.cell.run in to_do, job.cell.run in to_train) for job in jobs]
     if baselines := sum(job.is_baseline and not job.is_done() for job in jobs):
         notes.append(f"The time includes {counted(baselines, 'baseline')}.")
+    slow = (
+        str(job.cell.record.settings["model"]) for job in to_do.values() if job.cell.encodes_slowly
+    )
+    if names := ", ".join(dict.fromkeys(slow)):
+        notes.append(f"The time leaves out the encoding of the sets by {names}, which can be long.")
     if leaving := out.runs_outside(cell.record for cell in cells):
         notes.append(f"{counted(len(leaving), 'run')} of an earlier grid would leave the report.")
     summed = _summed(work, study, notes)

@@ -135,12 +135,12 @@ class Classification(Evaluation):
         return {"torch": torch_version()}
 
     def baselines(self, models: Sequence[Mapping[str, Any]]) -> list[Baseline]:
-        source = make_key(linear.BASELINES_VERSION, self.task.key)
-        found = [Baseline({"model": name}, source, name != "majority") for name in linear.BASELINES]
+        method = f"classifier {linear.BASELINES_VERSION}"
+        found = [Baseline({"model": name}, method, name != "majority") for name in linear.BASELINES]
         for model in models if self.probe else ():
             size, seed = model.get("vector_size", PROJECTED_SIZE), model.get("seed", 1)
             twin = {"model": "random-init", "vector_size": size, "seed": seed}
-            found.append(Baseline(twin, self.key, tokenized=True))
+            found.append(Baseline(twin, method, tokenized=True))
         return found
 
     def score_baseline(

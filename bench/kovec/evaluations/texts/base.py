@@ -14,7 +14,6 @@ from kovec.evaluations.base import Baseline, Evaluation, Scoring
 from kovec.evaluations.outcome import Outcome
 from kovec.evaluations.texts import floors
 from kovec.evaluations.texts.floors import Matcher
-from kovec.keys import make_key
 
 
 class TextEvaluation(Evaluation):
@@ -45,9 +44,8 @@ class TextEvaluation(Evaluation):
         return {"bm25s": version("bm25s")}
 
     def baselines(self, models: Sequence[Mapping[str, Any]]) -> list[Baseline]:
-        source = make_key(floors.VERSION, self.key)
         return [
-            Baseline(floor, source, tokenized=True, weighted="pooling" in floor)
+            Baseline(floor, f"floor {floors.VERSION}", tokenized=True, weighted="pooling" in floor)
             for floor in floors.under(models)
         ]
 

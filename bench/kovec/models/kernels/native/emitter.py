@@ -86,10 +86,14 @@ class Emitter:
         """Store each six pairs' products in SCORE_LANES floats. A row is loaded once for all."""
         zero = ir.VectorType(FLOAT, self.lanes)(None)
         sums = [cgutils.alloca_once_value(self.ir, zero) for _ in pairs]
+        # All of a second row's products come together. With six such rows held at once, the sums
+        # would not fit in 16 registers.
+        order = sorted(range(len(pairs)), key=lambda number: number % TILE_OUTPUTS)
         with self.columns(width, ahead) as columns:
             for column in columns:
                 load = cache(partial(self.load, column=column))
-                for (a, b), cell in zip(pairs, sums, strict=True):
+                for number in order:
+                    (a, b), cell = pairs[number], sums[number]
                     self.ir.store(self.fma(load(a), load(b), self.ir.load(cell)), cell)
         for group, start in enumerate(range(0, len(sums), TILE_OUTPUTS)):
             six = [self.ir.load(cell) for cell in sums[start : start + TILE_OUTPUTS]]

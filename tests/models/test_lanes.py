@@ -30,7 +30,15 @@ class PlainWords:
 
     def __init__(self, inputs, parts, windows, settings):
         self.inputs, self.parts, self.windows, self.settings = inputs, parts, windows, settings
-        self.held, self.held_back = {}, 0
+        self.held, self.held_back, self.owed = {}, 0, []
+
+    def correct(self, positions):
+        for vector, place, correction in self.owed:
+            before = vector.copy()
+            vector += correction * (positions[place] if len(positions) else 1)
+            if len(positions):
+                positions[place] += lanes.POSITION_RATE * correction * before
+        self.owed = []
 
     def of(self, token):
         word = self.windows.words[token]
@@ -68,6 +76,7 @@ def plain_round(weights, spans, words, negatives, settings):
     _, outputs, positions = weights
     saturates, means, contexts = bool(settings.scheme), [], []
     for (first, centre, last), lane in zip(spans, words, strict=False):
+        lane.correct(positions)
         lane.slide(first, centre, last)
         tokens = [token for token in range(first, last + 1) if token != centre]
         places = [token - centre + settings.window - (token > centre) for token in tokens]
@@ -75,6 +84,8 @@ def plain_round(weights, spans, words, negatives, settings):
         rows *= positions[places] if len(positions) else 1
         means.append(np.average(rows, axis=0, weights=list(map(lane.size, tokens))))
         contexts.append(zip(map(lane.vector, tokens), places, strict=True))
+    for idle in words[len(spans) :]:
+        idle.correct(positions)
     means, targets = np.array(means), words[0].windows.words[spans[:, 1]]
     corrections = np.zeros_like(means)
     for first in range(0, len(means), 6):
@@ -88,12 +99,8 @@ def plain_round(weights, spans, words, negatives, settings):
         errors *= settings.negative / len(negatives)
         corrections += errors @ outputs[tile]
         np.add.at(outputs, tile, errors.T @ means)
-    for correction, context in zip(corrections, contexts, strict=True):
-        for vector, place in context:
-            before = vector.copy()
-            vector += correction * (positions[place] if len(positions) else 1)
-            if len(positions):
-                positions[place] += lanes.POSITION_RATE * correction * before
+    for correction, context, lane in zip(corrections, contexts, words, strict=False):
+        lane.owed = [(vector, place, correction) for vector, place in context]
 
 
 def plain_job(weights, parts, windows, draws, settings):
@@ -112,6 +119,8 @@ def plain_job(weights, parts, windows, draws, settings):
                 plain_shared(rows, weights[1], np.arange(len(some)), next(steps))
                 for token, row in zip(some, rows, strict=True):
                     lane.vector(token)[:] = row
+    for lane in words:
+        lane.correct(weights[2])
     for lane in words:
         lane.release(np.inf)
 

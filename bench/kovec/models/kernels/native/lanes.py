@@ -105,18 +105,21 @@ def cbow_in_lanes(
     table = composer.slots if composes(composer) else weights.inputs
     # Together, the negatives drawn weigh as much as the number that was asked for.
     negative_rate = np.float32(rate * negative / (draws.shape[1] - 1))
-    for turn in range(len(draws)):
+    # A last turn without windows makes the last corrections.
+    for turn in range(len(draws) + 1):
         for lane in range(LANES):
-            number = lane * len(draws) + turn
+            # Only now, since the next window has much the same words and finds them in the cache.
+            _correct(table, weights.positions, lane, now)
+            number = lane * len(draws) + turn if turn < len(draws) else len(windows.spans)
             if composes(composer) and number < len(windows.spans):
                 slide(composer, weights.inputs, windows, lane, number, rate)
             _take_window(windows, number, lane, now, composer)
             _average(table, weights.positions, lane, now)
+        if turn == len(draws):
+            break
         coming = now.coming[: _list_coming(weights, windows, draws, turn + 1, now.coming, composer)]
         _train_targets(weights.outputs, rate, saturates, now)
         _train_negatives(weights.outputs, draws[turn, 1:], negative_rate, saturates, now, coming)
-        for lane in range(LANES):
-            _correct(table, weights.positions, lane, now)
     for lane in range(LANES):
         close_lane(composer, weights.inputs, windows, lane)
 
@@ -133,7 +136,7 @@ def _take_window(windows: Windows, number: int, lane: int, now: Round, composer:
         token = context_token(first, centre, i)
         if composes(composer):
             # The mean is of all the words' rows, so a word with more n-grams weighs more.
-            now.shares[lane, i] = composer.parts.sizes[windows.words[token]]
+            now.shares[lane, i] = composer.parts.sizes[token]
             now.contexts[lane, i] = slot_of(composer, windows, lane, token)
         else:
             now.contexts[lane, i] = windows.rows[token]
@@ -238,7 +241,7 @@ def _list_coming(
         count = _append(coming, count, weights.outputs, windows.rows[centre])
         if composes(composer):
             for token in range(composer.held[(number - turn) // len(draws), 1], last + 1):
-                start, end = parts_of(composer, windows.words[token])
+                start, end = parts_of(composer, token)
                 for part in composer.parts.rows[start:end]:
                     count = _append(coming, count, weights.inputs, part)
         else:

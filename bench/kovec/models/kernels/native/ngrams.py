@@ -38,6 +38,14 @@ class Parts(NamedTuple):
     # For each word, the sum of its shares: itself and its n-grams.
     sizes: NDArray[np.float32]
 
+    def of(self, words: NDArray[np.int32]) -> "Parts":
+        """Numbered as these tokens are. Training then reads them in order, not from all over."""
+        firsts = self.starts[words]
+        lengths = self.starts[words + 1] - firsts
+        starts = np.concatenate([[0], np.cumsum(lengths)])
+        picks = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lengths)
+        return Parts(starts, self.rows[picks], self.shares[picks], self.sizes[words])
+
 
 class Ngrams:
     """A row for each word and each bucket that a word reaches, or none without a scheme.
@@ -92,6 +100,7 @@ class Ngrams:
 class Composer(NamedTuple):
     """One thread's slots: for each lane a ring, which is long enough for the widest window."""
 
+    # Of the vocabulary, or in what `for_job` gives, of the job's tokens.
     parts: Parts
     slots: Matrix
     # Each slot as it was composed.
@@ -113,6 +122,13 @@ class Composer(NamedTuple):
         held = np.zeros((lanes, 3), np.int64)
         return cls(parts, *slots, held, MOST_HELD_BACK / lanes, ring, window, uncounted)
 
+    def for_job(self, windows: Windows) -> Self:
+        if not len(self.slots):
+            return self
+        # With the token after the last window, whose rows are prefetched.
+        tokens = windows.spans[:, 2].max(initial=0) + 2
+        return self._replace(parts=self.parts.of(windows.words[:tokens]))
+
 
 @inlined
 def composes(composer: Composer) -> bool:
@@ -120,14 +136,14 @@ def composes(composer: Composer) -> bool:
 
 
 @inlined
-def parts_of(composer: Composer, word: int) -> tuple[int, int]:
-    """Where the word's rows lie in `composer.parts.rows`."""
-    return composer.parts.starts[np.uint64(word)], composer.parts.starts[np.uint64(word + 1)]
+def parts_of(composer: Composer, token: int) -> tuple[int, int]:
+    """Where the token's rows lie in `composer.parts.rows`."""
+    return composer.parts.starts[np.uint64(token)], composer.parts.starts[np.uint64(token + 1)]
 
 
 @inlined
-def rarest_parts(composer: Composer, inputs: Matrix, word: int) -> Rows:
-    start, end = parts_of(composer, word)
+def rarest_parts(composer: Composer, inputs: Matrix, token: int) -> Rows:
+    start, end = parts_of(composer, token)
     return six_rows(inputs, composer.parts.rows[start:end], 0)
 
 
@@ -150,12 +166,12 @@ def slide(
     _release(composer, inputs, windows, lane, reachable)
     following, width = max(composer.held[lane, 1], reachable), inputs.shape[1]
     for token in range(following, last + 1):
-        word, slot = windows.words[token], slot_of(composer, windows, lane, token)
-        start, end = parts_of(composer, word)
+        slot = slot_of(composer, windows, lane, token)
+        start, end = parts_of(composer, token)
         rows, shares = composer.parts.rows[start:end], composer.parts.shares[start:end]
-        scale = 1 / max(composer.parts.sizes[word] - composer.uncounted, 1)
+        scale = 1 / max(composer.parts.sizes[token] - composer.uncounted, 1)
         sum_rows(row(composer.slots, slot), inputs, rows, scale, shares, ())
-        ahead = rarest_parts(composer, inputs, windows.words[token + 1])[:4]
+        ahead = rarest_parts(composer, inputs, token + 1)[:4]
         mix_rows(
             row(composer.originals, slot),
             (row(composer.slots, slot),),
@@ -178,6 +194,6 @@ def _release(composer: Composer, inputs: Matrix, windows: Windows, lane: int, be
         slot = slot_of(composer, windows, lane, token)
         now, change = row(composer.slots, slot), row(composer.originals, slot)
         mix_rows(change, (now, change), (np.float32(1), np.float32(-1)), inputs.shape[1], ())
-        ahead = rarest_parts(composer, inputs, windows.words[token + 1])[:4]
-        start, end = parts_of(composer, windows.words[token])
+        ahead = rarest_parts(composer, inputs, token + 1)[:4]
+        start, end = parts_of(composer, token)
         add_to_each(inputs, composer.parts.rows[start:end], change, ahead)

@@ -137,12 +137,11 @@ class Worker:
         draws = lanes.draws_for(len(windows.spans), negative)
         draw_negatives(self._schedule.negatives, self._negatives_key, job, draws)
         self._outputs.renumber(draws)
-        lanes.cbow_in_lanes(
-            self._weights, windows, draws, negative, rate, self._round, self._composer
-        )
+        composer = self._composer.for_job(windows)
+        lanes.cbow_in_lanes(self._weights, windows, draws, negative, rate, self._round, composer)
 
     def _train_in_steps(self, windows: Windows, job: int, rate: np.float32) -> None:
-        composer, (inputs, outputs, _) = self._composer, self._weights
+        composer, (inputs, outputs, _) = self._composer.for_job(windows), self._weights
         rows = windows.places & (composer.ring - 1) if len(composer.slots) else windows.rows
         steps = self._steps.first(cut_steps(windows, rows, self._pairs_per_step, self._steps))
         draw_negatives(self._schedule.negatives, self._negatives_key, job, steps.outputs)

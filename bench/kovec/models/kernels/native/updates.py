@@ -90,7 +90,7 @@ def subword_skipgram(
     for number in range(len(windows.spans)):
         first, _, last = span(windows, number)
         slide(composer, inputs, windows, 0, number, rate)
-        newcomer = rarest_parts(composer, inputs, windows.words[last + 1])[0]
+        newcomer = rarest_parts(composer, inputs, last + 1)[0]
         window_end = steps.bounds[step] + last - first
         while step < len(steps.outputs) and steps.bounds[step] < window_end:
             _shared_step(composer.slots, outputs, steps, step, rate, row(scratch, 2), newcomer)

@@ -1,3 +1,6 @@
+from itertools import count
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -76,3 +79,23 @@ def test_a_study_distils_without_its_test_sentences_and_keeps_the_mark(tmp_path,
         run = tmp_path / "out" / "runs" / scores[scores["model"] == model]["run"].iloc[0]
         saved = kovec.load(kovec.load(run).save(tmp_path / model))
         assert saved.pretrained == kovec.load(teacher).pretrained
+
+
+@pytest.mark.usefixtures("without_workers")
+def test_the_training_time_includes_the_teachers_encodings_from_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr("kovec.evaluations.held_out._ALWAYS", ())
+    draw, words = np.random.default_rng(0), ["눈", "비", "물", "왕", "여자", "남자", "한국", "서울"]
+    texts = [" ".join(draw.choice(words, 6)) for _ in range(100)]
+    pairs = pd.DataFrame({"word1": words[:4], "word2": words[4:], "score": range(4)})
+    grid = {
+        "model": "distilled",
+        "teacher": str(tiny.transformer(tmp_path / "teacher")),
+        "min_count": 1,
+    }
+    study = {"corpus": texts, "evalsets": [pairs]}
+    with monkeypatch.context() as slow:
+        clock = SimpleNamespace(perf_counter=count(step=10_000).__next__)
+        slow.setattr("kovec.encoders.cached.time", clock)
+        kovec.run(study | {"grid": [grid]}, tmp_path / "first")
+    again = kovec.run(study | {"grid": [grid | {"min_count": 2}]}, tmp_path / "again")
+    assert again["train_seconds"].iloc[0] == pytest.approx(10_000, rel=0.05)

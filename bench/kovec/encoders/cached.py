@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
@@ -14,10 +15,13 @@ from kovec.errors import KovecError
 from kovec.progress import progress_bar
 
 _FILE = "encodings.sqlite"
+_CREATE = "CREATE TABLE IF NOT EXISTS encodings (text PRIMARY KEY, row, seconds)"
+_FIND = "SELECT row, seconds FROM encodings WHERE text = ?"
 # An interrupted run loses no more than so many texts.
 _TEXTS_AT_ONCE = 256
 
 _is_on = ContextVar("encodings are cached", default=True)
+_on_reuse: ContextVar[Callable[[float], None] | None] = ContextVar("on reuse", default=None)
 
 
 @contextmanager
@@ -30,28 +34,41 @@ def uncached() -> Iterator[None]:
         _is_on.reset(token)
 
 
+@contextmanager
+def charging(add: Callable[[float], None]) -> Iterator[None]:
+    """`add` is given the seconds that rows from the cache took when they were computed."""
+    token = _on_reuse.set(add)
+    try:
+        yield
+    finally:
+        _on_reuse.reset(token)
+
+
 def cached_rows(
     key: str, texts: list[str], compute: Callable[[list[str]], NDArray[np.float32]], title: str
 ) -> NDArray[np.float32]:
     """`compute(texts)`. The key stands for all that a row depends on, besides its text."""
     if not _is_on.get():
         return compute(texts)
-    entry, rows = CacheEntry("texts", key), {}
+    entry, rows, spared = CacheEntry("texts", key), {}, 0.0
     digests = {text: hashlib.blake2b(text.encode(), digest_size=16).digest() for text in texts}
     with _database(entry) as database:
         for text, digest in digests.items():
-            for (row,) in database.execute("SELECT row FROM rows WHERE text = ?", [digest]):
-                rows[text] = row
+            for row, seconds in database.execute(_FIND, [digest]):
+                rows[text], spared = row, spared + seconds
+    if add := _on_reuse.get():
+        add(spared)
     # Texts of one length share a batch.
     missing = sorted(digests.keys() - rows.keys(), key=lambda text: (len(text), text))
     done, total = 0, sum(len(text) + 1 for text in missing)
     with progress_bar(title, shown=len(missing) > _TEXTS_AT_ONCE) as advance:
         for start in range(0, len(missing), _TEXTS_AT_ONCE):
-            block = missing[start : start + _TEXTS_AT_ONCE]
+            block, started = missing[start : start + _TEXTS_AT_ONCE], time.perf_counter()
             rows.update(zip(block, (row.tobytes() for row in compute(block)), strict=True))
+            each = (time.perf_counter() - started) / len(block)
             with _database(entry) as database:
-                made = [(digests[text], rows[text]) for text in block]
-                database.executemany("INSERT OR IGNORE INTO rows VALUES (?, ?)", made)
+                made = [(digests[text], rows[text], each) for text in block]
+                database.executemany("INSERT OR IGNORE INTO encodings VALUES (?, ?, ?)", made)
             done += sum(len(text) + 1 for text in block)
             advance(done / total)
     joined = bytearray().join(map(rows.__getitem__, texts))
@@ -66,7 +83,7 @@ def _database(entry: CacheEntry) -> Iterator[sqlite3.Connection]:
                 (folder / _FILE).touch()
         try:
             with closing(sqlite3.connect(entry.path / _FILE)) as database, database:
-                database.execute("CREATE TABLE IF NOT EXISTS rows (text PRIMARY KEY, row)")
+                database.execute(_CREATE)
                 yield database
         except sqlite3.DatabaseError as error:
             raise KovecError(

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from kovec.corpus.encoded import EncodedCorpus
 from kovec.encoders.base import Encoder
+from kovec.encoders.cached import charging
 from kovec.encoders.embedding import Embedding
 from kovec.encoders.pooling import Pooling, sif_weights
 from kovec.encoders.postprocessing import check_dimensions
@@ -85,7 +86,8 @@ class Distilled(StaticModel):
                 f"texts of the test sets this corpus has {len(covered)}"
             )
         asked = [*map(_as_written, words), *(texts[at] for at in covered)]
-        taught = _encoded(teacher, asked, part_of(progress, 0.02, 0.95))
+        with charging(workspace.stopwatch.add):
+            taught = _encoded(teacher, asked, part_of(progress, 0.02, 0.95))
         of_words, of_texts = taught[: len(words)], taught[len(words) :]
         embedding = Embedding(words, of_words, counts=corpus.counts[: len(words)])
         weights = sif_weights(embedding.shares).astype(np.float32)

@@ -10,7 +10,7 @@ from kovec.encoders.embedding import Embedding
 from kovec.encoders.static import StaticEncoder
 from kovec.encoders.subwords import NgramScheme, Subwords
 from kovec.evaluations.dictionary.entries import Entry, without_headword
-from kovec.evaluations.dictionary.sets import Categories, Definitions, Synonyms
+from kovec.evaluations.dictionary.sets import Categories, Definitions, Synonyms, _untrimmed
 from kovec.evaluations.outcome import Outcome
 from tests.evaluations.dictionary.invented import (
     ENTRIES,
@@ -93,6 +93,8 @@ def test_dropping_the_words_that_are_never_asked_gains_nothing():
     assert np.mean(1 / outcome["rank"]) > headline(SETS[Synonyms], encoder_of())
     assert outcome["score"] == pytest.approx(0.5 / outcome["rank"])
     assert "scaled by 0.500" in outcome.note
+    nearly = replace(outcome, note="", figures={"candidate_coverage": 0.9999})
+    assert not _untrimmed(nearly).note
 
 
 @each_kind

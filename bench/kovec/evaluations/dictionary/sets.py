@@ -226,6 +226,8 @@ def _untrimmed(outcome: Outcome) -> Outcome:
         f"scaled by {known / covered:.3f}: the model covers {covered:.1%} of the questions, but "
         f"only {known:.1%} of the candidates"
     )
+    if known / covered > 0.999:  # It would read as scaled by 1.000.
+        note = ""
     return replace(
         outcome,
         values=outcome.values | {"score": outcome["score"] * (known / covered)},

@@ -65,16 +65,15 @@ class Emitter:
         """Loop over a row's cache lines, yielding the columns at which a line's vectors start.
 
         Each turn prefetches one line of the rows `ahead`. Asking for whole rows at once would
-        fill the CPU's queue of misses and stall the arithmetic. With AVX-512 they are fetched for
-        writing, which spares a second trip to another core's cache. Older CPUs have a first cache
-        that the tiles fill, so there they are read into the second.
+        fill the CPU's queue of misses and stall the arithmetic. They are fetched for writing, which
+        spares a second trip to another core's cache.
         """
         index = width.type
-        to_write, closeness, data = map(INT, (1, 3, 1) if self.lanes == 16 else (0, 2, 1))
         with cgutils.for_range_slice(self.ir, index(0), width, index(LINE_FLOATS)) as (line, _):
             for row in ahead:
                 pointer = self._pointer(row, line, ir.IntType(8))
-                self._call("llvm.prefetch.p0", ir.VoidType(), pointer, to_write, closeness, data)
+                to_write, keep_close, data = INT(1), INT(3), INT(1)
+                self._call("llvm.prefetch.p0", ir.VoidType(), pointer, to_write, keep_close, data)
             yield [self.ir.add(line, index(lane)) for lane in range(0, LINE_FLOATS, self.lanes)]
 
     def dot_products(

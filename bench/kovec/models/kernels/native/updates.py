@@ -140,9 +140,10 @@ def _train_block(
     width: int,
     ahead: Rows,
 ) -> None:
-    score_tile(errors, contexts, tile, width, ahead[:5])
+    score_tile(errors, contexts, tile, width, ())
     scores_to_errors(errors, contexts, label, live, False, rate, width)
-    update_and_score(errors, (contexts, contexts, tile), NO_SCORE, width, ahead[5:])
+    # Only this pass is long enough to hide the fetching of so many rows.
+    update_and_score(errors, (contexts, contexts, tile), NO_SCORE, width, ahead)
 
 
 @compiled

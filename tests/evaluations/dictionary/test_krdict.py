@@ -137,7 +137,7 @@ def test_the_thesaurus_takes_the_closest_of_two_words_concepts(served, measure, 
 def test_spelling_finds_only_the_synonyms_that_look_alike():
     entries = [Entry("가게", ["상점"]), Entry("공부하다", ["공부"]), Entry("먹다"), Entry("바다")]
     evaluation = Synonyms.of_entries(entries)
-    assert evaluation.outcome(Spelling())["rank"].tolist() == [5, 1, 1, 5]
+    assert evaluation.item_columns(evaluation.outcome(Spelling()))["rank"].tolist() == [5, 1, 1, 5]
     assert evaluation.scope("mrr_no_shared_syllable").tolist() == [True, False, False, True]
 
 

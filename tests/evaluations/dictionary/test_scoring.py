@@ -10,7 +10,7 @@ from kovec.encoders.embedding import Embedding
 from kovec.encoders.static import StaticEncoder
 from kovec.encoders.subwords import NgramScheme, Subwords
 from kovec.evaluations.dictionary.entries import Entry, without_headword
-from kovec.evaluations.dictionary.sets import Categories, Definitions, Synonyms, _untrimmed
+from kovec.evaluations.dictionary.sets import Categories, Definitions, Synonyms, _scaling_note
 from kovec.evaluations.outcome import Outcome
 from tests.evaluations.dictionary.invented import (
     ENTRIES,
@@ -86,15 +86,20 @@ def test_dropping_words_at_random_never_raises_the_expected_score(kind):
     assert means == sorted(means, reverse=True)
 
 
+def ranks_of(evaluation, encoder):
+    return evaluation.item_columns(evaluation.outcome(encoder))["rank"]
+
+
 def test_dropping_the_words_that_are_never_asked_gains_nothing():
     kept = np.arange(len(WORDS)) < 120
     outcome = SETS[Synonyms].outcome(knowing(kept))
     assert outcome.covered.all()
-    assert np.mean(1 / outcome["rank"]) > headline(SETS[Synonyms], encoder_of())
-    assert outcome["score"] == pytest.approx(0.5 / outcome["rank"])
+    ranks = ranks_of(SETS[Synonyms], knowing(kept))
+    assert ranks.min() == 1
+    assert np.mean(1 / ranks) > headline(SETS[Synonyms], encoder_of())
+    assert outcome["score"] == pytest.approx(0.5 / ranks, rel=0.02)
     assert "scaled by 0.500" in outcome.note
-    nearly = replace(outcome, note="", figures={"candidate_coverage": 0.9999})
-    assert not _untrimmed(nearly).note
+    assert not _scaling_note(outcome, 0.9999)
 
 
 @each_kind
@@ -117,7 +122,7 @@ def test_a_respelled_word_ties_with_its_homograph():
     vectors = Embedding(["잡수", "먹", "바다"], np.float32([[1, 0], [1, 0.1], [0, 1]]))
     surface = replace(encoder_of().tokenizing, tokenizer="mecab-ko", tokens="surface")
     evaluation = Synonyms.of_entries(entries)
-    ranks = evaluation.outcome(StaticEncoder(vectors, surface))["rank"]
+    ranks = ranks_of(evaluation, StaticEncoder(vectors, surface))
     assert dict(zip(evaluation.words, ranks, strict=True))["잡수다", "먹다"] == 2
 
 
@@ -128,8 +133,8 @@ def test_composed_words_are_answers_and_rivals_alike():
     whole = [ngrams.compose(word) if at % 2 else VECTORS[at] for at, word in enumerate(WORDS)]
     outcome = SETS[Synonyms].outcome(partial)
     assert "composed words: 120 of 240" in outcome.note
-    assert outcome["rank"] == pytest.approx(
-        SETS[Synonyms].outcome(encoder_of(np.float32(whole), WORDS))["rank"]
+    assert outcome["score"] == pytest.approx(
+        SETS[Synonyms].outcome(encoder_of(np.float32(whole), WORDS))["score"]
     )
 
 
@@ -149,8 +154,8 @@ def test_sparse_vectors_score_as_dense_ones_do(kind):
 def test_words_with_one_definition_are_no_rivals():
     entries = [Entry(word, definition=text) for word, text in zip("abc", "xxy", strict=True)]
     vectors = np.float32([[1, 0], [1, 0.1], [0, 1], [1, 0], [0, 1]])
-    outcome = Definitions.of_entries(entries).outcome(encoder_of(vectors, list("abcxy")))
-    assert outcome["rank"].tolist() == [1, 1, 1]
+    ranks = ranks_of(Definitions.of_entries(entries), encoder_of(vectors, list("abcxy")))
+    assert ranks.tolist() == [1, 1, 1]
 
 
 def test_a_word_is_on_one_side_in_all_three_sets_and_both_have_the_same_candidates():

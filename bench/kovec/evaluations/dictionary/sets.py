@@ -49,9 +49,16 @@ class RankedAnswer(DictionaryEvaluation):
             ranks[item] = 1 + rivals * (ahead / known if known else 1)
             if ahead and self.quotable:
                 nearest[item] = row.argmax()
-        outcome = self.outcome_of(likeness, covered, 1 / ranks, nearest)
-        shown = np.where(covered, ranks, np.nan).astype(np.float32)
-        return replace(outcome, values=outcome.values | {"rank": shown})
+        return self.outcome_of(likeness, covered, 1 / ranks, nearest)
+
+    def scale(self, outcome: Outcome) -> float:
+        """The score of a question whose answer ranks first."""
+        return 1.0
+
+    def item_columns(self, outcome: Outcome) -> Record:
+        # Stored beside the scores, the ranks would double the size of a run.
+        ranks = self.scale(outcome) / np.where(outcome.covered, outcome["score"], np.nan)
+        return super().item_columns(outcome) | {"rank": ranks.astype(np.float64).round(1)}
 
     def cost(self, vector_size: int) -> Cost:
         words = len(self.candidates)
@@ -117,7 +124,18 @@ class Synonyms(RankedAnswer):
         # As for a metric, a handful out of many gives no figure.
         needed = min(10, sum(len(self.antonyms.get(word, ())) for word, _ in self.words) // 10)
         rate = {"antonym_rate": float(np.mean(outranks))} if len(outranks) > needed else {}
-        return _untrimmed(replace(outcome, figures=outcome.figures | rate))
+        scale = self.scale(outcome)
+        return replace(
+            outcome,
+            values=outcome.values | {"score": outcome["score"] * scale},
+            figures=outcome.figures | rate,
+            note="; ".join(filter(None, [_scaling_note(outcome, scale), outcome.note])),
+        )
+
+    def scale(self, outcome: Outcome) -> float:
+        """Most headwords have no synonym, so dropping them would cost rivals and no questions."""
+        known, covered = outcome.figures["candidate_coverage"], float(outcome.covered.mean())
+        return known / covered if covered > known else 1.0
 
 
 class Definitions(RankedAnswer):
@@ -217,21 +235,12 @@ class Categories(DictionaryEvaluation):
         return self.outcome_of(likeness, covered, np.minimum(scores, 1), nearest)
 
 
-def _untrimmed(outcome: Outcome) -> Outcome:
-    """Most headwords have no synonym, so dropping them would cost rivals and no questions."""
-    known, covered = outcome.figures["candidate_coverage"], float(outcome.covered.mean())
-    if covered <= known:
-        return outcome
-    note = (
-        f"scaled by {known / covered:.3f}: the model covers {covered:.1%} of the questions, but "
-        f"only {known:.1%} of the candidates"
-    )
-    if known / covered > 0.999:  # It would read as scaled by 1.000.
-        note = ""
-    return replace(
-        outcome,
-        values=outcome.values | {"score": outcome["score"] * (known / covered)},
-        note="; ".join(filter(None, [note, outcome.note])),
+def _scaling_note(outcome: Outcome, scale: float) -> str:
+    if scale > 0.999:  # It would read as scaled by 1.000.
+        return ""
+    return (
+        f"scaled by {scale:.3f}: the model covers {outcome.covered.mean():.1%} of the questions, "
+        f"but only {outcome.figures['candidate_coverage']:.1%} of the candidates"
     )
 
 

@@ -108,6 +108,16 @@ def test_from_a_dry_run_to_a_pruned_cache(kovec, tmp_path, monkeypatch):
     assert "vectors" not in kovec("cache --prune vectors")[1]
 
 
+def test_a_dry_run_of_several_models_shows_only_the_settings_that_were_chosen(kovec, tmp_path):
+    write_inputs(tmp_path)
+    blocks = 'model = "cbow"\nnegative = [5, 9]\n[[grid]]\nmodel = ["glove", "ppmi"]'
+    write_study(tmp_path, grid=blocks)
+    header, _, *rows = kovec("run study.toml --dry-run")[1].split("\n\n")[0].splitlines()
+    assert header.split()[:5] == ["model", "vector_size", "window", "min_count", "words"]
+    others = [row[header.index("other settings") :].strip() for row in rows]
+    assert others == ["negative=5", "negative=9", "", ""]
+
+
 def test_looking_at_vectors(kovec, tmp_path):
     (tmp_path / "a.txt").write_text(VECTORS, "utf-8")
     (tmp_path / "b.txt").write_text("-은 1 0\n-는 1 1\n", "utf-8")

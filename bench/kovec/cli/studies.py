@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import kovec
 from kovec.cli.options import LanguageOption, values_after
-from kovec.cli.printing import output, print_table
+from kovec.cli.printing import json_rows, output, print_table
 from kovec.errors import KovecError
 from kovec.progress import counted, duration, file_size, notice
 
@@ -142,26 +142,35 @@ def _print_results(results: "Results", folder: Path) -> None:
 
 
 def _print_preview(preview: "Preview") -> None:
-    from kovec.running.labels import naming_settings
+    from kovec.models.base import LEADING_SETTINGS
+    from kovec.running.labels import naming_settings, spelt
 
     cells = preview.cells
-    listed = [
-        {name: value for name, value in cell.items() if value is not None}
-        for cell in cells.to_dict("records")
-    ]
-    settings = [name for name in naming_settings(listed) if name not in _NOT_SETTINGS]
+    listed = json_rows(cells)
+    named = naming_settings(
+        [
+            {n: value for n, value in cell.items() if value is not None and n not in _NOT_SETTINGS}
+            for cell in listed
+        ]
+    )
+    # A setting that only some models have would make a column of blanks.
+    columns = [n for n in cells if n in LEADING_SETTINGS or all(n in one for one in named)]
+    others = [spelt({n: one[n] for n in one if n not in columns}) for one in named]
     rows = [
         [
-            *(cell.get(name, "") for name in settings),
-            f"{cell['vocabulary']:,}",
+            *(settings.get(name, "") for name in columns),
+            f"{cell['vocabulary']:,}" if cell["vocabulary"] else "",
             cell["state"],
             duration(cell["seconds"]),
             file_size(cell["memory"]),
+            *[other] * any(others),
         ]
-        for cell in listed
+        for cell, settings, other in zip(listed, named, others, strict=True)
     ]
-    header = [*settings, "words", "state", "time", "memory"]
-    print_table(header, rows, set(header) - {"model", "engine", "sources", "state"})
+    header = [*columns, "words", "state", "time", "memory", *["other settings"] * any(others)]
+    print_table(
+        header, rows, set(header) - {"model", "engine", "sources", "state", "other settings"}
+    )
     states = list(cells.get("state", []))
     print(
         f"\n{counted(len(cells), 'cell')}: {states.count('done')} done, "

@@ -1,33 +1,42 @@
 """What cells are called in progress lines and listings."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
-from kovec.analysis.variants import Settings, axes_of
-from kovec.models.base import (
-    LEADING_SETTINGS,
-    MODELS,
-)
-from kovec.store.records import CellRecord
+from kovec.analysis.variants import Settings, axes_of, inputs_of, varying
+from kovec.models.base import LEADING_SETTINGS, MODELS
+from kovec.store.records import CellRecord, Setting
 
 
-def naming_settings(settings: list[Settings]) -> list[str]:
-    """The settings that tell each cell from the others, and those that always name one."""
-    kinds = (MODELS[name] for name in {str(one["model"]) for one in settings} if name in MODELS)
-    inputs = {name for kind in kinds for name in kind.input_settings()}
-    given = {name for name in inputs if any(one.get(name) for one in settings)}
-    named = {*LEADING_SETTINGS, *axes_of(settings), *given}
-    return [name for name in dict.fromkeys(n for one in settings for n in one) if name in named]
+def naming_settings(cells: list[Settings]) -> list[Settings]:
+    """Each cell's settings that tell it from the others, and those that always name one."""
+    by_model: dict[Setting, list[Settings]] = defaultdict(list)
+    for settings in cells:
+        by_model[settings["model"]].append(settings)
+    within = {model: varying(alike) for model, alike in by_model.items()}
+    axes = set(axes_of(cells))
+
+    def naming(settings: Settings) -> Settings:
+        kind = MODELS.get(str(model := settings["model"]))
+        # A default goes without saying, unless another cell of the same model departs from it.
+        defaults = kind.defaults(settings).items() if kind else ()
+        implied = {name for name, value in defaults if settings.get(name) == value}
+        named = {*LEADING_SETTINGS, *inputs_of(settings), *axes - (implied - {*within[model]})}
+        return {name: value for name, value in settings.items() if name in named}
+
+    return list(map(naming, cells))
+
+
+def spelt(settings: Settings) -> str:
+    return " ".join(
+        str(value) if name == "model" else f"{name}={value}" for name, value in settings.items()
+    )
 
 
 def describe(cells: Sequence[CellRecord]) -> dict[str, str]:
     """A label for each cell, by its run."""
-    named = naming_settings([cell.settings for cell in cells if not cell.baseline_of])
     return {
-        cell.run: " ".join(
-            str(value) if name == "model" else f"{name}={value}"
-            for name, value in cell.settings.items()
-            if name in named
-        )
+        cell.run: spelt(named)
         + f" (baseline of {', '.join(cell.baseline_of)})" * bool(cell.baseline_of)
-        for cell in cells
+        for cell, named in zip(cells, naming_settings([one.settings for one in cells]), strict=True)
     }

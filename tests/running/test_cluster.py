@@ -75,6 +75,24 @@ def test_any_cells_score_as_they_do_locally(dask, folder, monkeypatch, without_w
     assert [list(one) for one in scores] == [SETS, SETS]
 
 
+def test_a_search_over_an_ensemble_finds_what_it_finds_locally(
+    dask, folder, monkeypatch, without_workers
+):
+    monkeypatch.setattr("kovec.api.searching.write_report", lambda results, out, lang: None)
+    members = [{"model": "random", "vector_size": size} for size in (4, 6)]
+    study = {
+        "evalsets": SETS,
+        "corpus": {"sources": ["text.txt"], "tokenizer": "pretokenized"},
+        "grid": [{"model": "ensemble", "members": members}],
+        "search": {"ranges": {"members.2.weight": [3]}, "trials": 1, "held_out": [], "shares": []},
+    }
+    remote = kovec.search(study, "out", scheduler=dask[0]).trials
+    assert not without_workers
+    monkeypatch.setenv("KOVEC_CACHE", str(folder / "local-cache"))
+    assert list(remote.state) == ["finished", "finished"]
+    assert remote.equals(kovec.search(study, "local").trials)
+
+
 def test_a_worker_dies_and_the_scores_are_those_of_a_local_run(
     dask, folder, monkeypatch, without_workers
 ):

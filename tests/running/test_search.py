@@ -146,6 +146,14 @@ def test_a_round_that_proves_slow_is_cut_short_and_can_go_on(monkeypatch, withou
     assert len(kovec.search(given, "out", minutes=1000).trials) == len(without_workers) == 5
 
 
+def test_a_trial_shows_no_setting_that_its_model_lacks():
+    ranges = {"model": ["random", "ppmi-svd"], "vector_size": [12], "window": [3]}
+    result = kovec.search(study(ranges, shares=[], trials=2, held_out=[]), "out")
+    windows = result.trials.set_index("model").window
+    assert (windows["ppmi-svd"], windows.isna()["random"]) == (3, True)
+    assert result.best == {"model": "random", "vector_size": 12}
+
+
 def test_a_members_weight_can_be_searched():
     grid = {
         "model": "ensemble",

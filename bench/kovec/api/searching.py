@@ -94,9 +94,9 @@ def search(
             found.save()
             comparison = _score_held_out(spec, space, winner.chosen, final, len(looks), lang)
     return SearchResult(
-        best=winner.chosen,
+        best=space.applied(winner.chosen),
         run=folder.path / "runs" / run,
-        trials=_trial_frame(found),
+        trials=_trial_frame(found, space),
         comparison=comparison,
         out=folder.path,
         held_out=final.out.path if final else None,
@@ -209,9 +209,9 @@ def _report(folder: OutputFolder, manifest: Manifest, lang: str) -> Results:
     return results
 
 
-def _trial_frame(found: "Search") -> pd.DataFrame:
+def _trial_frame(found: "Search", space: Trials) -> pd.DataFrame:
     rows = [
-        {"trial": trial.number, **{name: trial.chosen.get(name) for name in found.ranges}}
+        {"trial": trial.number, **dict.fromkeys(found.ranges), **space.applied(trial.chosen)}
         | {"state": "out of time" if trial.state == "waiting" else trial.state}
         | {"share": found.shares[len(trial.runs) - 1], "run": trial.runs[-1].cell.run}
         | {"gain": trial.gains[-1] if len(trial.gains) == len(trial.runs) else None}

@@ -73,6 +73,11 @@ class Trials:
         maker = replace(self.maker, study=study)
         return maker.trained(training_points(study)[0], recipe, maker.statistics(recipe))
 
+    def applied(self, chosen: Chosen) -> Chosen:
+        """Without the settings that the chosen model lacks."""
+        kept = {*CorpusBlock.model_fields, *self._changed(chosen).grid[0].axes()}
+        return {name: value for name, value in chosen.items() if name.partition(".")[0] in kept}
+
     def _changed(self, chosen: Chosen, seed: int | None = None) -> Study:
         study = self._study
         grid: dict[str, Any] = study.grid[0].axes()

@@ -21,6 +21,21 @@ def part_of(progress: Progress, start: float, end: float) -> Progress:
     return lambda share: progress(start + share * (end - start))
 
 
+class Stages:
+    """The progress of work that has an unknown number of stages. It never falls."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._done = progress, 0.0
+
+    def __call__(self, share: float) -> None:
+        self._done = max(self._done, share)
+        self._progress(self._done)
+
+    def next(self) -> Progress:
+        """A stage takes two thirds of what is left."""
+        return part_of(self, self._done, (self._done + 2) / 3)
+
+
 def notice(message: str) -> None:
     _console().print(message)
 

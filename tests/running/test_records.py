@@ -4,12 +4,14 @@ import json
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
 import kovec
 from kovec.analysis.variants import gather_variants
 from kovec.encoders.base import FunctionEncoder
-from kovec.encoders.cached import cached_rows
+from kovec.encoders.cached import cached_rows, reporting_to
 from kovec.models.base import MODELS
+from kovec.progress import Stages
 from kovec.running.measures import measures_of
 from kovec.running.worker import _Memory
 from kovec.store.results import load_results
@@ -39,6 +41,15 @@ def test_the_speed_leaves_out_loading_and_the_cache(monkeypatch):
     monkeypatch.setattr("kovec.running.measures.time", clock)
     measures = measures_of(encoder, [SimpleNamespace(texts=texts, words=[])], timed=True)
     assert (measures["dimensions"], measures["texts_per_second"]) == (3, 200)
+
+
+def test_long_encodings_move_a_cells_progress_which_never_falls():
+    shares, texts = [], [f"{number:03}" for number in range(512)]
+    with reporting_to(stages := Stages(shares.append)):
+        for key in "112":
+            cached_rows(key * 16, texts, lambda block: np.ones((len(block), 2), np.float32), "")
+    stages(0.1)
+    assert shares == pytest.approx([1 / 3, 2 / 3, 7 / 9, 8 / 9, 8 / 9])
 
 
 def test_two_versions_of_a_model_are_never_pooled(folder, monkeypatch, without_workers):

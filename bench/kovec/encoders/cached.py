@@ -4,15 +4,16 @@ import hashlib
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kovec.cache import CacheEntry
 from kovec.errors import KovecError
-from kovec.progress import progress_bar
+from kovec.progress import Stages, progress_bar
 
 _FILE = "encodings.sqlite"
 _CREATE = "CREATE TABLE IF NOT EXISTS encodings (text PRIMARY KEY, row, seconds)"
@@ -20,28 +21,35 @@ _FIND = "SELECT row, seconds FROM encodings WHERE text = ?"
 # An interrupted run loses no more than so many texts.
 _TEXTS_AT_ONCE = 256
 
+T = TypeVar("T")
+
 _is_on = ContextVar("encodings are cached", default=True)
 _on_reuse: ContextVar[Callable[[float], None] | None] = ContextVar("on reuse", default=None)
+_stages: ContextVar[Stages | None] = ContextVar("stages of encoding", default=None)
 
 
-@contextmanager
-def uncached() -> Iterator[None]:
+def uncached() -> AbstractContextManager[None]:
     """For timing a model, and not its cache."""
-    token = _is_on.set(False)
-    try:
-        yield
-    finally:
-        _is_on.reset(token)
+    return _holding(_is_on, False)
+
+
+def charging(add: Callable[[float], None]) -> AbstractContextManager[None]:
+    """`add` is given the seconds that rows from the cache took when they were computed."""
+    return _holding(_on_reuse, add)
+
+
+def reporting_to(stages: Stages) -> AbstractContextManager[None]:
+    """Each long encoding is the next of these stages."""
+    return _holding(_stages, stages)
 
 
 @contextmanager
-def charging(add: Callable[[float], None]) -> Iterator[None]:
-    """`add` is given the seconds that rows from the cache took when they were computed."""
-    token = _on_reuse.set(add)
+def _holding(variable: ContextVar[T], value: T) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _on_reuse.reset(token)
+        variable.reset(token)
 
 
 def cached_rows(
@@ -61,7 +69,9 @@ def cached_rows(
     # Texts of one length share a batch.
     missing = sorted(digests.keys() - rows.keys(), key=lambda text: (len(text), text))
     done, total = 0, sum(len(text) + 1 for text in missing)
-    with progress_bar(title, shown=len(missing) > _TEXTS_AT_ONCE) as advance:
+    is_long, stages = len(missing) > _TEXTS_AT_ONCE, _stages.get()
+    stage = stages.next() if stages and is_long else None
+    with progress_bar(title, shown=is_long) as advance:
         for start in range(0, len(missing), _TEXTS_AT_ONCE):
             block, started = missing[start : start + _TEXTS_AT_ONCE], time.perf_counter()
             rows.update(zip(block, (row.tobytes() for row in compute(block)), strict=True))
@@ -71,6 +81,8 @@ def cached_rows(
                 database.executemany("INSERT OR IGNORE INTO encodings VALUES (?, ?, ?)", made)
             done += sum(len(text) + 1 for text in block)
             advance(done / total)
+            if stage:
+                stage(done / total)
     joined = bytearray().join(map(rows.__getitem__, texts))
     return np.frombuffer(joined, np.float32).reshape(len(texts), -1)
 

@@ -12,11 +12,12 @@ from pathlib import Path
 
 from kovec.cache import CacheEntry
 from kovec.encoders.base import Encoder
+from kovec.encoders.cached import reporting_to
 from kovec.encoders.static import StaticEncoder
 from kovec.errors import KovecError
 from kovec.evaluations.base import Evaluation, Scoring
 from kovec.models.base import Cost, Given, Workspace
-from kovec.progress import Progress, part_of
+from kovec.progress import Progress, Stages, part_of
 from kovec.running.cells import Cell, ModelCell
 from kovec.running.costs import scoring_seconds
 from kovec.running.measures import measures_of
@@ -136,8 +137,10 @@ def perform(
             1 - scoring * job.seconds_to_score(rest) / job.seconds_to_score(to_score)
             for rest in (to_score[number:], to_score[number + 1 :])
         )
-        context = Scoring(int(cell.settings.get("seed", 1)), part_of(progress, start, end))
-        outcomes[evaluation.key] = job.cell.score(evaluation, encoder, context)
+        stages = Stages(part_of(progress, start, end))
+        context = Scoring(int(cell.settings.get("seed", 1)), stages)
+        with reporting_to(stages):
+            outcomes[evaluation.key] = job.cell.score(evaluation, encoder, context)
         versions = versions | evaluation.versions()
         # After each set, since a neural probe can take longer than the training did.
         job.out.write_run(record.model_copy(update={"cell": cell, "versions": versions}), outcomes)

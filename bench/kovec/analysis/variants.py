@@ -1,5 +1,6 @@
 """Variants: each combination of settings with all its seeds."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -259,11 +260,19 @@ def counted_notes(variants: list[Variant], evalset: str) -> dict[str, int]:
         for outcome in variant.outcomes(evalset):
             for note in filter(None, outcome.note.split("; ")):
                 kinds.setdefault(gist(note), {})[variant] = note
-    counted = {}
-    for by_variant in kinds.values():
-        first, *others = dict.fromkeys(by_variant.values())
-        counted[first + " (the details vary with the setting)" * bool(others)] = len(by_variant)
-    return counted
+    return {_spanning([*by_variant.values()]): len(by_variant) for by_variant in kinds.values()}
+
+
+def _spanning(notes: list[str]) -> str:
+    """One note for all these. Where they differ only in their numbers, it gives the ranges."""
+    pieces = [re.split(r"(\d+(?:[,.]\d+)*%?)", note) for note in notes]
+    if len({tuple(one[::2]) for one in pieces}) > 1:
+        return f"{notes[0]} (the details vary with the setting)"
+    joined = pieces[0].copy()
+    for at in range(1, len(joined), 2):
+        rising = sorted({one[at] for one in pieces}, key=lambda number: (len(number), number))
+        joined[at] = " to ".join(dict.fromkeys([rising[0], rising[-1]]))
+    return "".join(joined)
 
 
 def notes_on(variants: list[Variant], evalset: str, among: Mask | None = None) -> list[str]:

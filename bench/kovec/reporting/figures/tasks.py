@@ -19,7 +19,7 @@ ACROSS = 4
 
 
 def prediction_figure(summary: Summary, found: list[Prediction], say: Wording) -> Figure:
-    """`found` is about one task. Colours tell the first axis's levels, and shapes the second's."""
+    """Of one task. Colours tell the first axis's levels, and shapes help them or tell a second."""
     across, down = min(ACROSS, len(found)), -(-len(found) // ACROSS)
     figure = style.new_figure(
         style.TWO_COLUMNS if across > 1 else style.ONE_COLUMN, 0.7 + 1.9 * down
@@ -29,10 +29,12 @@ def prediction_figure(summary: Summary, found: list[Prediction], say: Wording) -
     everywhere = [axis for axis in summary.axes if all(axis in v.settings for v in variants)]
     looks: dict[tuple[str, object], dict[str, str]] = {}
     keys: list[Artist] = []
-    aspects = {"color": style.COLOURS, "marker": style.MARKERS}
-    for axis, (aspect, choices) in zip(everywhere, aspects.items(), strict=False):
+    aspects = [["color"], ["marker"]]
+    if len(everywhere) < 2 or len(levels_of(variants, everywhere[0])) > len(style.COLOURS):
+        aspects = [["color", "marker"]]
+    for axis, own in zip(everywhere, aspects, strict=False):
         for number, level in enumerate(levels_of(variants, axis)):
-            looks[axis, level] = {aspect: choices[number % len(choices)]}
+            looks[axis, level] = {aspect: style.series_style(number)[aspect] for aspect in own}
             label = f"{say.term(axis)} " * (axis != "model") + shorten(show_level(level), 20)
             keys.append(
                 style.key(label, **{"marker": "o", "color": style.GREY} | looks[axis, level])

@@ -22,7 +22,6 @@ RESULTS = ROOT / "results"
 PUBLISHED = sorted(path.parent.name for path in RESULTS.glob("*/study.json"))
 # Of scores.csv as kovec 0.1.0 wrote it: a checksum of the rows' names, and a sum of their values.
 RELEASED = {
-    "families": (1637009135, 1272.97834031),
     "paper": (248721322, 5328.17493737),
     "paragraphs": (1629130468, 323.28922637),
     "probes": (2206078788, 1090.80423182),

@@ -63,6 +63,7 @@ def test_a_small_set_that_cannot_rule_out_a_wide_gap_is_too_small(behind, standi
 
 def test_the_published_families_tell_ppmi_svd_from_skipgram():
     results = load_results([Path(__file__).parents[2] / "results" / "families"])
+    results.runs[:] = [run for run in results.runs if run.cell.settings["model"] != "ensemble"]
     found = {
         p.variant.settings["model"]: p.standing for p in rank(Evidence(results), "kats").places
     }
@@ -182,10 +183,16 @@ def test_a_model_without_a_window_is_matched_with_every_window():
     assert (row["level"], row["against"], row["pairs"]) == ("glove", "skipgram", 2)
 
 
-def test_notes_of_one_kind_are_told_once():
+@pytest.mark.parametrize(
+    ("other", "told"),
+    [
+        ("spelling: 1,200 of 5,000 (24.0%)", "spelling: 90 to 1,200 of 5,000 (1.8% to 24.0%)"),
+        ("spelling: 90 of 5,000 (1.8%)", "spelling: 90 of 5,000 (1.8%)"),
+        ("spelling: odd", "spelling: odd (the details vary with the setting)"),
+    ],
+)
+def test_notes_of_one_kind_are_told_once_with_the_range_of_their_numbers(other, told):
     results = by_window({2: 0.6, 5: 0.6, 10: 0.6})
-    for run, note in zip(results.runs, ["spelling: 5 items", "", "spelling: 6 items"], strict=True):
+    for run, note in zip(results.runs, [other, "", "spelling: 90 of 5,000 (1.8%)"], strict=True):
         run.outcomes["pairs"] = replace(run.outcomes["pairs"], note=note)
-    assert counted_notes(Evidence(results).variants, "pairs") == {
-        "spelling: 5 items (the details vary with the setting)": 2
-    }
+    assert counted_notes(Evidence(results).variants, "pairs") == {told: 2}

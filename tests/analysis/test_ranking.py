@@ -177,6 +177,13 @@ def test_a_failed_cell_takes_its_partner_out_of_an_effect():
     assert mean["difference"].item() == pytest.approx(each["difference"].mean())
 
 
+def test_eojeol_count_against_no_tokenizer():
+    mecab = cross(tokenizer=["mecab-ko"], tokens=["lemma", "eojeol"])
+    results = make_results([*mecab, {"tokenizer": "sentencepiece", "tokens": None}])
+    pairs = effect_frame(Evidence(results)).groupby("setting").pairs.max()
+    assert dict(pairs) == {"tokenizer": 1, "tokens": 1}
+
+
 def test_a_model_without_a_window_is_matched_with_every_window():
     results = make_results([*cross(window=[5, 10]), {"model": "glove", "window": None}])
     row = effect_frame(Evidence(results)).iloc[0]

@@ -132,7 +132,10 @@ Pair = tuple[Variant, Variant]
 
 def matched_pairs(firsts: list[Variant], seconds: list[Variant], setting: str) -> list[Pair]:
     """The pairs that differ in one setting and in nothing else."""
-    return [(a, b) for a in firsts for b in seconds if a.differences(b) == {setting}]
+    pairs = [(a, b) for a in firsts for b in seconds if a.differences(b) == {setting}]
+    if setting == "tokenizer":  # Eojeol are cut at spaces, so they say nothing of a tokenizer.
+        return [pair for pair in pairs if all(v.settings.get("tokens") != "eojeol" for v in pair)]
+    return pairs
 
 
 def full_settings(cells: list[CellRecord]) -> list[Settings]:

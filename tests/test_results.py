@@ -20,13 +20,9 @@ from kovec.study.reading import load_study
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"
 PUBLISHED = sorted(path.parent.name for path in RESULTS.glob("*/study.json"))
+SCORES_ONLY = sorted({path.parent.name for path in RESULTS.glob("*/study.toml")} - {*PUBLISHED})
 # Of scores.csv as kovec 0.1.0 wrote it: a checksum of the rows' names, and a sum of their values.
-RELEASED = {
-    "paper": (248721322, 5328.17493737),
-    "paragraphs": (1629130468, 323.28922637),
-    "probes": (2206078788, 1090.80423182),
-    "timing": (3151216216, 23.30595999),
-}
+RELEASED = {"paper": (248721322, 5328.17493737)}
 
 
 def holds(settings, point):
@@ -70,6 +66,16 @@ def test_the_published_scores_follow_from_the_stored_outcomes_and_are_those_rele
         names = zlib.crc32(" ".join(scores.run + scores.evalset + scores.metric).encode())
         total = scores.value.fillna(-1) @ np.sqrt(np.arange(1, len(scores) + 1))
         assert (names, total) == pytest.approx(RELEASED[name], rel=0, abs=1e-6)
+
+
+@pytest.mark.parametrize("name", SCORES_ONLY)
+def test_a_study_without_its_runs_has_the_scores_of_its_file(name):
+    study = load_study(RESULTS / name / "study.toml")[0]
+    scores = pd.read_csv(RESULTS / name / "scores.csv")
+    assert set(scores.evalset) == {entry.label for entry in study.evalsets}
+    trained = scores.dropna(subset="train_seconds")[["model", "vector_size", "window", "seed"]]
+    wanted = {tuple(point[column] for column in trained) for point in training_points(study)}
+    assert set(trained.itertuples(index=False, name=None)) == wanted
 
 
 def test_the_readme_gives_the_scores_of_the_study_best():

@@ -44,7 +44,7 @@ def test_a_published_study_has_the_cells_of_its_file(name):
     assert set(kovec.status(RESULTS / name).state) == {"done"}
     assert results.notes == study.notes
     points, cells = training_points(study), [run.cell.settings for run in results.runs]
-    assert len(cells) == len(set(map(repr, points))) * len(results.corpora)
+    assert len(cells) == len(set(map(repr, points))) * len(results.corpora) + len(study.vectors)
     for point in points:
         assert any(holds(cell, point) for cell in cells if cell["model"] == point["model"])
 

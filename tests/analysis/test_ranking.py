@@ -6,8 +6,8 @@ import pytest
 
 from kovec.analysis.effects import effect_frame
 from kovec.analysis.evidence import Evidence
+from kovec.analysis.naming import counted_notes
 from kovec.analysis.ranking import costs, rank, recommend
-from kovec.analysis.variants import counted_notes
 from kovec.store.results import load_results
 from tests.analysis.synthetic import (
     cross,
@@ -195,6 +195,7 @@ def test_a_model_without_a_window_is_matched_with_every_window():
     [
         ("spelling: 1,200 of 5,000 (24.0%)", "spelling: 90 to 1,200 of 5,000 (1.8% to 24.0%)"),
         ("spelling: 90 of 5,000 (1.8%)", "spelling: 90 of 5,000 (1.8%)"),
+        ("spelling: 9.25 of 5,000 (1%)", "spelling: 9.25 to 90 of 5,000 (1% to 1.8%)"),
         ("spelling: odd", "spelling: odd (the details vary with the setting)"),
     ],
 )

@@ -172,6 +172,11 @@ def test_an_extending_studys_claims_are_numbered_as_in_its_file(folder, without_
         kovec.run(write_study(folder, top=f'extends = "paper"\nclaims = [{claim}]'), "out")
 
 
+def test_the_study_families_has_the_ensemble_of_the_study_best():
+    best, families = (load_study(name)[0].grid[-1] for name in ("best", "families"))
+    assert families.members == best.members
+
+
 def test_the_template_and_the_built_in_studies_load(tmp_path):
     for name in [*built_in_studies(), kovec.init(tmp_path / "new.toml")]:
         assert training_points(load_study(name)[0])

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kovec.analysis.naming import gist, notes_on
 from kovec.analysis.ranking import NO_MERIT, RankedVariant, Ranking, Standing, overall_ranks
-from kovec.analysis.variants import Variant, gist, notes_on
+from kovec.analysis.variants import Variant
 from kovec.stats.best import pairwise_tails
 from kovec.stats.bootstrap import Floats
 from kovec.stats.correlation import spearman

@@ -9,8 +9,9 @@ import pandas as pd
 from kovec.analysis.contrasts import log_ratios
 from kovec.analysis.estimator import Difference
 from kovec.analysis.evidence import Evidence
+from kovec.analysis.naming import notes_on
 from kovec.analysis.scores import frame_of
-from kovec.analysis.variants import Pair, levels_of, matched_pairs, notes_on, show_level
+from kovec.analysis.variants import Pair, levels_of, matched_pairs, show_level
 from kovec.evaluations.base import Record
 from kovec.evaluations.metrics import Blank
 from kovec.stats.bootstrap import Mask

@@ -4,10 +4,11 @@ import pandas as pd
 
 from kovec.analysis.estimator import Estimator, Score, cut_to_shared, shared_metric
 from kovec.analysis.evidence import Evidence
+from kovec.analysis.naming import notes_on
 from kovec.analysis.ranking import RankedVariant, Ranking, costs
 from kovec.analysis.scores import frame_of
 from kovec.analysis.summary import Summary
-from kovec.analysis.variants import Variant, levels_of, notes_on, show_level
+from kovec.analysis.variants import Variant, levels_of, show_level
 from kovec.evaluations.base import Record
 from kovec.evaluations.metrics import Blank
 

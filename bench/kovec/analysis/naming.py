@@ -1,10 +1,12 @@
-"""The names that people read for variants."""
+"""What people read about variants: their names, and the notes on their scores."""
 
+import re
 from collections import Counter, defaultdict
 
 from kovec.analysis.selectors import has_levels, row_selector
 from kovec.analysis.variants import OF_CORPORA, Settings, Variant, axes_of, levels_of
 from kovec.models.base import MODELS
+from kovec.stats.bootstrap import Mask
 from kovec.store.records import Setting
 
 # A name with more settings than this leaves out those that most of its model's rows share.
@@ -59,3 +61,43 @@ def _usual_levels(variants: list[Variant], axes: list[str]) -> Settings:
     counts = Counter((a, v.settings[a]) for v in variants for a in axes if a in v.settings)
     most = max(1, len(variants) / 2)
     return {axis: level for (axis, level), count in counts.items() if count > most}
+
+
+def gist(note: str) -> str:
+    """A note opens with what kind of note it is, as in "spelling mismatch: ..."."""
+    return note.partition(":")[0]
+
+
+def counted_notes(variants: list[Variant], evalset: str) -> dict[str, int]:
+    """One note of each kind, and how many variants it is about."""
+    kinds: dict[str, dict[Variant, str]] = {}
+    for variant in variants:
+        for outcome in variant.outcomes(evalset):
+            for note in filter(None, outcome.note.split("; ")):
+                kinds.setdefault(gist(note), {})[variant] = note
+    return {_spanning([*by_variant.values()]): len(by_variant) for by_variant in kinds.values()}
+
+
+def _spanning(notes: list[str]) -> str:
+    """One note for all these. Where they differ only in their numbers, it gives the ranges."""
+    pieces = [re.split(r"(\d+(?:,\d{3})*(?:\.\d+)?%?)", note) for note in notes]
+    if len({tuple(one[::2]) for one in pieces}) > 1:
+        return f"{notes[0]} (the details vary with the setting)"
+    joined = pieces[0].copy()
+    for at in range(1, len(joined), 2):
+        rising = sorted({one[at] for one in pieces}, key=_magnitude)
+        joined[at] = " to ".join(dict.fromkeys([rising[0], rising[-1]]))
+    return "".join(joined)
+
+
+def _magnitude(number: str) -> float:
+    return float(number.replace(",", "").removesuffix("%"))
+
+
+def notes_on(variants: list[Variant], evalset: str, among: Mask | None = None) -> list[str]:
+    """`among` are the items that every token form covers, where only those were scored."""
+    notes = list(counted_notes(variants, evalset))
+    if among is None:
+        return notes
+    shared = f"on the {among.sum():,} items that every token form covers"
+    return [shared, *(note for note in notes if gist(note) != "spelling mismatch")]

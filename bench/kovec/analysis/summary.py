@@ -12,6 +12,7 @@ from kovec.analysis.claims import Judgement, judge_claims
 from kovec.analysis.estimator import Difference
 from kovec.analysis.evidence import Evidence
 from kovec.analysis.expectations import Reference
+from kovec.analysis.naming import counted_notes
 from kovec.analysis.ranking import (
     RankedVariant,
     Ranking,
@@ -21,7 +22,7 @@ from kovec.analysis.ranking import (
     recommend,
 )
 from kovec.analysis.scores import score_frame, section_frame
-from kovec.analysis.variants import TimingSetup, Variant, counted_notes, describe, varying
+from kovec.analysis.variants import TimingSetup, Variant, describe, varying
 from kovec.evaluations.metrics import Blank
 from kovec.store.results import Results, Run
 

@@ -1,6 +1,5 @@
 """Variants: each combination of settings with all its seeds."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -9,8 +8,7 @@ from typing import Any, NamedTuple
 
 from kovec.corpus.settings import CorpusSettings
 from kovec.evaluations.outcome import Outcome
-from kovec.models.base import LEADING_SETTINGS, MODELS, at_default, is_floor
-from kovec.stats.bootstrap import Mask
+from kovec.models.base import LEADING_SETTINGS, MODELS, is_floor, trained_at_default
 from kovec.store.records import CellRecord, RunRecord, Setting
 from kovec.store.results import Run
 
@@ -119,7 +117,7 @@ class Variant:
 
     @cached_property
     def defaulted(self) -> set[str]:
-        return at_default(self.settings)
+        return trained_at_default(self.settings)
 
     def differences(self, other: "Variant") -> set[str]:
         """It is none that one model lacks a setting, or that each has it at its own default."""
@@ -221,7 +219,7 @@ def varying(settings: list[Settings]) -> list[str]:
 
 def axes_of(settings: list[Settings]) -> list[str]:
     """The settings that vary, but for those that only follow each model's own default."""
-    chosen = {name for one in settings for name in one.keys() - at_default(one)}
+    chosen = {name for one in settings for name in one.keys() - trained_at_default(one)}
     return [name for name in varying(settings) if name in chosen]
 
 
@@ -249,39 +247,3 @@ def show_level(level: Setting) -> str:
 def describe(settings: Settings, names: list[str]) -> str:
     """In the form that `kovec compare` takes."""
     return ", ".join(f"{name}={show_level(settings[name])}" for name in names if name in settings)
-
-
-def gist(note: str) -> str:
-    """A note opens with what kind of note it is, as in "spelling mismatch: ..."."""
-    return note.partition(":")[0]
-
-
-def counted_notes(variants: list[Variant], evalset: str) -> dict[str, int]:
-    """One note of each kind, and how many variants it is about."""
-    kinds: dict[str, dict[Variant, str]] = {}
-    for variant in variants:
-        for outcome in variant.outcomes(evalset):
-            for note in filter(None, outcome.note.split("; ")):
-                kinds.setdefault(gist(note), {})[variant] = note
-    return {_spanning([*by_variant.values()]): len(by_variant) for by_variant in kinds.values()}
-
-
-def _spanning(notes: list[str]) -> str:
-    """One note for all these. Where they differ only in their numbers, it gives the ranges."""
-    pieces = [re.split(r"(\d+(?:[,.]\d+)*%?)", note) for note in notes]
-    if len({tuple(one[::2]) for one in pieces}) > 1:
-        return f"{notes[0]} (the details vary with the setting)"
-    joined = pieces[0].copy()
-    for at in range(1, len(joined), 2):
-        rising = sorted({one[at] for one in pieces}, key=lambda number: (len(number), number))
-        joined[at] = " to ".join(dict.fromkeys([rising[0], rising[-1]]))
-    return "".join(joined)
-
-
-def notes_on(variants: list[Variant], evalset: str, among: Mask | None = None) -> list[str]:
-    """`among` are the items that every token form covers, where only those were scored."""
-    notes = list(counted_notes(variants, evalset))
-    if among is None:
-        return notes
-    shared = f"on the {among.sum():,} items that every token form covers"
-    return [shared, *(note for note in notes if gist(note) != "spelling mismatch")]

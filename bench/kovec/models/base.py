@@ -195,11 +195,19 @@ def model_of(settings: Mapping[str, Any]) -> Model:
 
 
 def at_default(settings: dict[str, Any]) -> set[str]:
-    """The settings of training that a cell has at its model's defaults."""
+    """The settings that a cell has at its model's defaults."""
     if not (kind := MODELS.get(settings.get("model", ""))):
         return set()
-    usual = {name for name, value in kind.defaults(settings).items() if settings.get(name) == value}
-    return {name for name in usual if AFTER_TRAINING not in kind.model_fields[name].metadata}
+    return {name for name, value in kind.defaults(settings).items() if settings.get(name) == value}
+
+
+def trained_at_default(settings: dict[str, Any]) -> set[str]:
+    """Those of them that act on training."""
+    return {
+        name
+        for name in at_default(settings)
+        if AFTER_TRAINING not in MODELS[settings["model"]].model_fields[name].metadata
+    }
 
 
 def is_floor(settings: Mapping[str, Any]) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from kovec.analysis.naming import notes_on
 from kovec.analysis.summary import Summary
-from kovec.analysis.variants import notes_on, show_level
+from kovec.analysis.variants import show_level
 from kovec.corpus.statistics import CorpusStatistics
 from kovec.progress import counted
 from kovec.reporting.escaping import for_markdown

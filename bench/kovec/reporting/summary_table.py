@@ -6,11 +6,12 @@ from functools import cached_property
 import pandas as pd
 
 from kovec.analysis.expectations import FACTS, Reference
+from kovec.analysis.naming import counted_notes, gist, notes_on
 from kovec.analysis.ranking import RankedVariant, Ranking
 from kovec.analysis.scores import frame_of
 from kovec.analysis.selectors import has_levels, row_selector
 from kovec.analysis.summary import Summary
-from kovec.analysis.variants import Variant, counted_notes, gist, notes_on
+from kovec.analysis.variants import Variant
 from kovec.reporting import sentences
 from kovec.reporting.table_formats import Shown, TableCell, number_cell
 from kovec.reporting.wording import Wording, figure

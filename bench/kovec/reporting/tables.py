@@ -6,10 +6,10 @@ import pandas as pd
 
 from kovec.analysis import frames
 from kovec.analysis.effects import effect_frame
+from kovec.analysis.naming import gist, notes_on
 from kovec.analysis.ranking import Ranking
 from kovec.analysis.scores import frame_of
 from kovec.analysis.summary import Summary
-from kovec.analysis.variants import gist, notes_on
 from kovec.reporting import sentences
 from kovec.reporting.escaping import file_stems
 from kovec.reporting.summary_table import SummaryTable

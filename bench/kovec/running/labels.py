@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from kovec.analysis.variants import Settings, axes_of, inputs_of, varying
-from kovec.models.base import LEADING_SETTINGS, MODELS
+from kovec.models.base import LEADING_SETTINGS, at_default
 from kovec.store.records import CellRecord, Setting
 
 
@@ -17,11 +17,9 @@ def naming_settings(cells: list[Settings]) -> list[Settings]:
     axes = set(axes_of(cells))
 
     def naming(settings: Settings) -> Settings:
-        kind = MODELS.get(str(model := settings["model"]))
         # A default goes without saying, unless another cell of the same model departs from it.
-        defaults = kind.defaults(settings).items() if kind else ()
-        implied = {name for name, value in defaults if settings.get(name) == value}
-        named = {*LEADING_SETTINGS, *inputs_of(settings), *axes - (implied - {*within[model]})}
+        implied = at_default(settings) - {*within[settings["model"]]}
+        named = {*LEADING_SETTINGS, *inputs_of(settings), *axes - implied}
         return {name: value for name, value in settings.items() if name in named}
 
     return list(map(naming, cells))

@@ -19,7 +19,7 @@ _TEMPLATE = """\
 
 # The test sets: names from `kovec sets`, or your own files. The first run downloads the last two.
 evalsets = ["wordsim-ko", "analogy-ko", "krdict-synonyms", "krdict-categories"]
-seeds = [1]                             # with three or more, comparisons include training noise
+seeds = [1, 2]                          # one is quicker, but comparisons then ignore training noise
 # threads = 1                           # for each cell; with one, scores repeat exactly
 # keep_vectors = true                   # false keeps only the scores
 

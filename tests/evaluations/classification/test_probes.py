@@ -35,6 +35,21 @@ def score_baseline(name, task):
     return Classification.of_task(task).score_baseline({"model": name}, AT_SPACES, Scoring())
 
 
+def test_the_probes_of_a_task_share_one_fit_of_each_baseline(monkeypatch):
+    fitted, (first, second) = [], (replace(TASK), replace(TASK, labels=1 - TASK.labels))
+
+    def answer_rightly(task, texts):
+        fitted.append(task)
+        return task.labels[task.test]
+
+    monkeypatch.setitem(BASELINES, "tf-idf", answer_rightly)
+    for probe, task in [("", first), ("", second), ("lstm", first), ("cnn", second)]:
+        evaluation = Classification.of_task(task, probe)
+        outcome = evaluation.score_baseline({"model": "tf-idf"}, AT_SPACES, Scoring())
+        assert accuracy(outcome, task) == 1
+    assert fitted == [first, second]
+
+
 @pytest.mark.parametrize("vectors", [TELLING, TELLING * 1e-4, sparse.csr_array(TELLING)])
 def test_the_probe_reads_what_the_vectors_tell_apart(vectors):
     outcome = probed(Embedding(WORDS, vectors))

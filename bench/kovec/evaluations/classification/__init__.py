@@ -30,8 +30,6 @@ from kovec.stats.bootstrap import Floats, Mask, Weights
 # Each probe's microseconds for a character of the task, at 300 dimensions. "" is the linear one.
 _PROBES = {"": 1.2, "dan": 10, "rnn": 20, "lstm": 80, "gru": 60, "cnn": 60}
 _TORCH_BYTES = 600_000_000
-# Each probe of a task is a set of its own, and they all have the same linear baselines.
-_linear_answers: dict[tuple[str, str, CorpusSettings], linear.Labels] = {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,9 +154,8 @@ class Classification(Evaluation):
             outcome = self._by_network(TokenVectors(texts, nothing, known), scoring)
         else:
             known[texts.tokens(self.task.train)] = name != "majority"
-            if (asked := (name, self.task.key, tokenizing)) not in _linear_answers:
-                _linear_answers[asked] = linear.BASELINES[name](self.task, texts)
-            outcome = self._outcome(_linear_answers[asked], TokenVectors(texts, nothing, known))
+            predicted = linear.baseline_answers(name, self.task, tokenizing)
+            outcome = self._outcome(predicted, TokenVectors(texts, nothing, known))
         # It needs no vectors, so it lacks none.
         return replace(outcome, rarest=np.zeros_like(outcome.rarest))
 

@@ -2,10 +2,12 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kovec.corpus.settings import CorpusSettings
 from kovec.encoders.embedding import Vectors
 from kovec.encoders.tokenized import TokenizedTexts
 from kovec.errors import KovecError
@@ -110,3 +112,9 @@ BASELINES: dict[str, Callable[[Task, TokenizedTexts], Labels]] = {
     "tf-idf": _tfidf,
     "bigram-lm": _bigram_models,
 }
+
+
+# Each probe of a task is a set of its own, and they all have the same baselines.
+@lru_cache(maxsize=2)
+def baseline_answers(name: str, task: Task, tokenizing: CorpusSettings) -> Labels:
+    return BASELINES[name](task, TokenizedTexts.cached(task.texts, tokenizing))

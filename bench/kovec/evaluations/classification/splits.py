@@ -21,7 +21,7 @@ class Example(NamedTuple):
     label: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     """The three parts stand one after another in `texts` and `labels`."""
 

@@ -5,8 +5,9 @@ import textwrap
 from matplotlib.figure import Figure
 
 from kovec.analysis.expectations import Reference
+from kovec.analysis.naming import counted_notes, gist
 from kovec.analysis.ranking import RankedVariant, Ranking
-from kovec.analysis.variants import Variant, counted_notes, gist, levels_of
+from kovec.analysis.variants import Variant, levels_of
 from kovec.reporting import sentences
 from kovec.reporting.figures.style import text_width
 from kovec.reporting.wording import Wording, wrap_name

@@ -91,6 +91,28 @@ def test_the_ring_has_a_key_only_where_a_panel_has_the_ring():
     assert ring not in keys([*compared, {"vector_size": 50, "min_count": 9}])
 
 
+def test_a_title_gives_each_models_own_default_and_no_floor_is_the_fastest():
+    grid = [{}, {"epochs": 9}, {"model": "glove", "epochs": 25}, {"model": "random"}]
+    results = make_results(grid)
+    results.runs[-1].record.train_seconds = 1e-3
+    panels = draw(results, "time").axes
+    assert "By algorithm\nepochs\xa05/25" in [axes.get_title("left")[4:] for axes in panels]
+    assert 1e-3 not in [y for axes in panels for y in plotted(axes)]
+
+
+def test_no_letter_of_the_front_covers_a_point_or_another_letter():
+    grid = cross(window=[2, 3, 4, 5, 6, 40])
+    results = make_results(grid, quality=lambda s: 0.3 + s["window"] / 100, seconds=lambda s: 9)
+    results.runs[-1].record.train_seconds = 1000
+    for axes in draw(results, "front").axes:
+        boxes = [text.get_window_extent() for text in axes.texts]
+        marked = [line for line in axes.lines if line.get_linestyle() == "None"]
+        points = [axes.transData.transform(xy) for line in marked for xy in line.get_xydata()]
+        assert sorted(" ".join(text.get_text() for text in axes.texts).split()) == [*"ABCDEF"]
+        assert not any(box.contains(*point) for box in boxes for point in points)
+        assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
 def test_settings_that_differ_in_several_ways_are_only_ranked():
     reference = {"label": "Theirs", "evalset": "pairs", "metric": "pearson", "value": 0.7}
     grid = [{"window": 5, "min_count": 3}, {"window": 10, "vector_size": 100}]

@@ -128,12 +128,12 @@ def _prediction_figures(summary: Summary, say: Wording) -> Iterator[ReportFigure
 
 
 def _cost_figures(summary: Summary, say: Wording) -> Iterator[ReportFigure]:
-    variants = summary.evidence.variants
+    trained = [variant for variant in summary.evidence.variants if not variant.is_floor]
+    on_setup = {setup: [v for v in trained if setup in v.timings] for setup in summary.setups}
     # A time with none to be set against needs no figure.
-    setups = [setup for setup in summary.setups if sum(setup in v.timings for v in variants) > 1]
-    for number, setup in enumerate(setups):
-        if has_panels([variant for variant in variants if setup in variant.timings]):
-            draw = partial(time_panels, summary, setup, say)
+    for number, setup in enumerate(setup for setup in on_setup if len(on_setup[setup]) > 1):
+        if has_panels(on_setup[setup]):
+            draw = partial(time_panels, summary, on_setup[setup], setup, say)
             yield ReportFigure(
                 _numbered("time", number), "cost", say("time_caption", setup=setup), draw
             )

@@ -81,8 +81,10 @@ def score_panels(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
     return style.finish(figure)
 
 
-def time_panels(summary: Summary, setup: TimingSetup, say: Wording) -> Figure:
-    timings = {v: v.timings[setup] for v in summary.evidence.variants if setup in v.timings}
+def time_panels(
+    summary: Summary, variants: list[Variant], setup: TimingSetup, say: Wording
+) -> Figure:
+    timings = {variant: variant.timings[setup] for variant in variants}
     longest = max(map(max, timings.values()))
     unit, scale = ("hours", 3600) if longest > 7200 else ("seconds", 1)
     points = {

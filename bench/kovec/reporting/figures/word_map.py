@@ -7,10 +7,9 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from kovec.reporting.figures import style
+from kovec.reporting.figures.labels import label_points
 
 _WIDTH, _HEIGHT = style.TWO_COLUMNS, 5.0
-# A label's height and one Latin letter's width, in points.
-_LINE, _LETTER = 9.0, 3.8
 
 
 def draw_word_map(
@@ -38,26 +37,6 @@ def draw_word_map(
             ylabel=f"Component 2 ({shares[1]:.0%})",
         )
         figure.draw_without_rendering()
-        spots = axes.transData.transform(points) * 72 / figure.dpi
-        for word, point, offset in zip(words, points, _label_offsets(words, spots), strict=True):
-            axes.annotate(word, point, offset, textcoords="offset points", ha="center", va="center")
+        label_points(axes, list(zip(words, map(tuple, points), strict=True)))
         axes.set_title(title)  # Only now, since `finish` gives it a font with Hangul.
         return style.finish(figure)
-
-
-def _label_offsets(words: Sequence[str], spots: NDArray[np.float64]) -> list[tuple[float, float]]:
-    """For each label in turn, the side of its point where it covers least."""
-    centres, sizes, offsets = list(spots), [np.array([4.0, 4.0])] * len(spots), []
-    for word, spot in zip(words, spots, strict=True):
-        size = np.array([_LETTER * style.text_width(word), _LINE])
-        x, y = size / 2 + 3
-        sides = [(x, 0), (-x, 0), (0, y), (0, -y), (x, y), (-x, y), (x, -y), (-x, -y)]
-        reach = (np.array(sizes) + size) / 2
-        covered = [
-            (reach - abs(np.array(centres) - spot - side)).clip(0).prod(axis=1).sum()
-            for side in sides
-        ]
-        offsets.append(sides[int(np.argmin(covered))])
-        centres.append(spot + offsets[-1])
-        sizes.append(size)
-    return offsets

@@ -1,7 +1,6 @@
 """The figures of docs/dictionary.md.
 
 python -m tests.speed.dictionary time [--words 300000]
-python -m tests.speed.dictionary compare MODEL MODEL...
 python -m tests.speed.dictionary fairness MODEL
 """
 
@@ -9,19 +8,16 @@ import argparse
 import resource
 import time
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
 import kovec
-from kovec.analysis.comparison import compare_outcomes
 from kovec.analysis.scores import score_rows
 from kovec.corpus.settings import CorpusSettings
 from kovec.encoders.embedding import Embedding
 from kovec.encoders.static import StaticEncoder
 from kovec.encoders.tokenized import TokenizedTexts
 from kovec.evaluations.base import clusters_of
-from kovec.evaluations.likeness import BASELINES
 from kovec.evaluations.loading import load_set
 from kovec.evaluations.outcome import Outcome
 
@@ -47,23 +43,8 @@ def time_scoring(options):
     print(f"the process's peak memory, with the vectors: {peak * 1024 / 1e6:.0f} MB")
 
 
-def compare(options):
-    models = {name: kovec.load(name) for name in options.models}
-    models |= {name: make() for name, make in BASELINES.items() if options.baselines}
-    for evaluation in map(load_set, options.sets):
-        outcomes = {name: evaluation.outcome(model) for name, model in models.items()}
-        for name, outcome in outcomes.items():
-            rows = [row for row in score_rows(evaluation, outcome) if row["value"] is not None]
-            figures = (f"{row['metric']} {row['value']:.4f}" for row in rows)
-            print(evaluation.name, name, f"covered {outcome.covered.sum()}", *figures, sep=", ")
-        for names in combinations(options.models, 2):
-            sides = [(evaluation, *map(outcomes.get, names))]
-            row = compare_outcomes(names, sides).differences.iloc[0]
-            print(*names, f"{(row.high + row.low) / 2:.4f} ± {(row.high - row.low) / 2:.4f}")
-
-
 def fairness(options):
-    model, draw = kovec.load(options.models[0]), np.random.default_rng(0)
+    model, draw = kovec.load(options.model), np.random.default_rng(0)
     words, vectors = model.vocabulary.words, model.vocabulary.vectors
     places = np.arange(len(words))
     for evaluation in map(load_set, options.sets):
@@ -99,12 +80,11 @@ def _coverage(evaluation, scores, groups, draw):
 
 
 def main():
-    jobs = {"time": time_scoring, "compare": compare, "fairness": fairness}
+    jobs = {"time": time_scoring, "fairness": fairness}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
-    parser.add_argument("models", nargs="*")
+    parser.add_argument("model", nargs="?")
     parser.add_argument("--sets", nargs="+", default=NAMES)
-    parser.add_argument("--baselines", action="store_true")
     parser.add_argument("--words", type=int, default=300_000)
     options = parser.parse_args()
     jobs[options.job](options)

@@ -60,7 +60,7 @@ def _score_figures(summary: Summary, say: Wording) -> Iterator[ReportFigure]:
     )
     on_words = [one for one in rankings if one.evaluation.of_words and several]
     on_tasks = [one for one in rankings if not one.evaluation.of_words]
-    by_size = [one for one in rankings if size_curves(summary, one)]
+    by_size = [one for one in rankings if size_curves(summary, one, say)]
     for title, figure, some in (
         ("corpus-size", corpus_size_figure, by_size),
         ("ranking", ranking_figure, on_words),

@@ -12,7 +12,6 @@ from matplotlib.figure import Figure
 from kovec.analysis.estimator import Score
 from kovec.analysis.ranking import Ranking
 from kovec.analysis.summary import Summary
-from kovec.analysis.variants import describe
 from kovec.reporting.figures import style
 from kovec.reporting.figures.labels import caveats, reference_label, shorten
 from kovec.reporting.wording import Wording
@@ -26,13 +25,14 @@ _OF_THE_TEXT = ("sources", "corpus")
 Curve = list[tuple[float, Score]]
 
 
-def size_curves(summary: Summary, ranking: Ranking) -> dict[str, Curve]:
+def size_curves(summary: Summary, ranking: Ranking, say: Wording) -> dict[str, Curve]:
     """By label. Those that hold the best scores come first."""
     others = [axis for axis in summary.axes if axis not in _OF_THE_TEXT]
     curves: dict[str, Curve] = defaultdict(list)
     for place in ranking.places:
         if corpus := summary.results.corpora.get(place.variant.corpus):
-            label = describe(place.variant.settings, others)
+            settings = place.variant.settings
+            label = ", ".join(say.levels({a: settings[a] for a in others if a in settings}))
             curves[label].append((corpus.tokens / 1e6, place.score))
     return {
         label: sorted(curve, key=lambda point: point[0])
@@ -43,7 +43,7 @@ def size_curves(summary: Summary, ranking: Ranking) -> dict[str, Curve]:
 
 def corpus_size_figure(summary: Summary, rankings: list[Ranking], say: Wording) -> Figure:
     figure, panels = style.two_across(len(rankings), margin=0.5, row_height=2)
-    of_each_set = [size_curves(summary, ranking) for ranking in rankings]
+    of_each_set = [size_curves(summary, ranking, say) for ranking in rankings]
     labels = list(dict.fromkeys(label for curves in of_each_set for label in curves))
     looks = {label: style.series_style(n) for n, label in enumerate(labels[:MOST_CURVES])}
     keys: list[Artist] = [style.key(shorten(label, 50), **looks[label]) for label in looks if label]

@@ -1,8 +1,11 @@
+import re
 import time
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
+import kovec
 from kovec.corpus.markup.namumark import strip_namumark
 from kovec.corpus.markup.parsing import MAX_NESTING, MAX_PAGE_CHARACTERS
 from kovec.corpus.markup.wikitext import strip_wikitext
@@ -74,3 +77,11 @@ def test_only_a_page_beyond_the_size_limit_is_skipped(strip):
     assert [len(paragraph) for paragraph in strip(text, dropped)] == [MAX_PAGE_CHARACTERS]
     assert strip(text + "가", dropped) == []
     assert dropped == {"oversized pages": 1}
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Before Python 3.11.5, `(ab?c)*+` matches wrongly or never ends. Write `(?>(ab?c)*)`."""
+    possessive = re.compile(r"(?<!\\)\)([*+?]|\{+[\d,]+\}+)\+")
+    assert possessive.search("(ab?c)*+")
+    sources = list(Path(kovec.__file__).parent.rglob("*.py"))
+    assert [path.name for path in sources if possessive.search(path.read_text("utf-8"))] == []

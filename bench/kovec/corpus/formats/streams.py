@@ -182,7 +182,7 @@ _KINDS: dict[str, tuple[str, bytes]] = {
         "if it came in place of a download, get the file itself by its raw or download link; "
         f"otherwise {_SAVE_AS_TEXT}",
         # In a file of vectors, <html> may be the first word.
-        rb"(?i)(\xef\xbb\xbf)?(\s|<\?xml[^>]*>|<!--.*?-->)*+"
+        rb"(?i)(\xef\xbb\xbf)?(?>(\s|<\?xml[^>]*>|<!--.*?-->)*)"
         rb"<(!doctype\s+html|html|head|body|meta|script)(\s|>(?![ \t]-?\d))",
     ),
 }

@@ -62,7 +62,7 @@ _BLOCK_BREAK = "\r"
 
 _COLOUR = r"#[0-9A-Za-z]{3,20}+"
 _SIZE_OR_COLOUR = rf"(?:[+-][1-5]|{_COLOUR}(?:,#?[0-9A-Za-z]{{3,20}}+)?)(?: |(?=\n))"
-_STYLED = r"""#!wiki(?: *+[\w-]++=(?:"[^"{}]*+"|'[^'{}]*+'))*+"""
+_STYLED = r"""#!wiki(?>(?: *+[\w-]++=(?:"[^"{}]*+"|'[^'{}]*+'))*)"""
 _FOLDING = r"#!folding[^\n{}]*+"
 _BRACES = Brackets(rf"\{{\{{\{{(?:{_STYLED}|{_FOLDING}|{_SIZE_OR_COLOUR})?", "}}}")
 
@@ -118,11 +118,11 @@ def _render_block(header: str, inside: str, dropped: Counter[str]) -> str:
 _BLANK = " \t" + GAP
 # A list mark counts only after a space, so "1. 서론" at the margin is text.
 _LINE_MARKS = re.compile(
-    r"(?:>|[ \t]++(?:\*|1\.(?![0-9])(?:#[0-9]++)?|[aAiI]\.(?:#[0-9]++|(?=\s)))?)*+"
+    r"(?>(?:>|[ \t]++(?:\*|1\.(?![0-9])(?:#[0-9]++)?|[aAiI]\.(?:#[0-9]++|(?=\s)))?)*)"
 )
 _HEADING = re.compile(r"={1,6}#? .* #?={1,6}$|={2,6}[^=].*==$")
 _ROW_START = re.compile(r"\|\||\|[^|]++\|(?=<|.*\|\|)")
-_CELL_BORDER = re.compile(r"(?:\|\|)++(?:<[^<>]*+>)*+")
+_CELL_BORDER = re.compile(r"(?>(?:\|\|)+)(?>(?:<[^<>]*+>)*)")
 _RULE = re.compile(r"-{4,}+$")
 
 

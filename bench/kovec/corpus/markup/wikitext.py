@@ -228,7 +228,7 @@ _FILE_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,3}$")
 _LINK_BRACKETS = Brackets(r"\[\[(?!\[(?!\[))", "]]")
 _EXTERNAL_LINK = re.compile(
     r"\[(?:(?:https?:|ftps?:|ircs?:)?//|mailto:)[^\s\[\]<]++[ \t]*+"
-    r"(?:((?:[^\[\]\n]++|\[\[[^\[\]\n]*+\]\]|\[[^\[\]\n/:]*+\](?=[^\[\]\n]*+\]))*+)\])?",
+    r"(?:((?>(?:[^\[\]\n]++|\[\[[^\[\]\n]*+\]\]|\[[^\[\]\n/:]*+\](?=[^\[\]\n]*+\]))*))\])?",
     re.IGNORECASE,
 )
 
@@ -294,7 +294,7 @@ def _shown_title(target: str) -> str:
 _BLANK = " \t" + GAP
 _LIST_MARKS = "*#:;"
 # A table may start after an indent, or after a tag that centres it.
-_TABLE_START = re.compile(rf"(?:[ \t:{GAP}]|<[a-z][^<>]*+>)*+\{{\|(?![^|]*+\|[^|]*\}})")
+_TABLE_START = re.compile(rf"(?>(?:[ \t:{GAP}]|<[a-z][^<>]*+>)*)\{{\|(?![^|]*+\|[^|]*\}})")
 # Rows whose table a template opened, and the arguments of a template that was never closed.
 _ORPHAN_ROW = re.compile(r"\|(?:[-+}](?![^|]*+\|[^|])|[^|=]{1,40}=|.*\|\|)")
 

@@ -12,7 +12,7 @@ LATIN = "A-Za-zÀ-ÖØ-öø-ɏ"
 _JOINER = r"(?:[-&'’_]|\.(?![A-Z][a-z])|(?<=\d),(?=\d{3}))"
 # Beginning with one character, and not with a repeat, makes the search much quicker.
 WORD_OR_NUMBER = re.compile(
-    rf"[{LATIN}0-9][{LATIN}0-9]*+(?:{_JOINER}[{LATIN}0-9]++)*+"
+    rf"[{LATIN}0-9][{LATIN}0-9]*+(?>(?:{_JOINER}[{LATIN}0-9]++)*)"
     rf"(?:(?<=[A-Z])(?:\+\+?|#)(?![{LATIN}0-9]))?"
 )
 # The number of a measure is no part of its unit: 10km, 3.5GHz, 10-20kg.

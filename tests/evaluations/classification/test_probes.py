@@ -50,6 +50,7 @@ def test_the_probes_of_a_task_share_one_fit_of_each_baseline(monkeypatch):
     assert fitted == [first, second]
 
 
+@pytest.mark.filterwarnings("error::FutureWarning")
 @pytest.mark.parametrize("vectors", [TELLING, TELLING * 1e-4, sparse.csr_array(TELLING)])
 def test_the_probe_reads_what_the_vectors_tell_apart(vectors):
     outcome = probed(Embedding(WORDS, vectors))

@@ -37,10 +37,13 @@ def classify(features: Vectors, task: Task, inverse_penalties: Sequence[float]) 
 
     model = LogisticRegression(max_iter=5000, warm_start=True)
     training, best = features[task.train], -1.0
+    # scikit-learn 1.10 replaces C with its inverse, and is not made for Python 3.11.
+    has_alpha = "alpha" in model.get_params()
     for inverse_penalty in inverse_penalties:
+        penalty = {"alpha": 1 / inverse_penalty} if has_alpha else {"C": inverse_penalty}
         with warnings.catch_warnings(action="error", category=ConvergenceWarning):
             try:
-                model.set_params(C=inverse_penalty).fit(training, task.labels[task.train])
+                model.set_params(**penalty).fit(training, task.labels[task.train])
             except ConvergenceWarning as warning:
                 raise KovecError("the logistic regression did not converge") from warning
         accuracy = model.score(features[task.validation], task.labels[task.validation])

@@ -17,10 +17,7 @@ from kovec.analysis.contrasts import (
 from kovec.analysis.evidence import Evidence
 from kovec.analysis.expectations import TIME, Claim, Margins
 from kovec.analysis.naming import notes_on
-from kovec.analysis.variants import (
-    Pair,
-    Variant,
-)
+from kovec.analysis.variants import Pair, Variant
 from kovec.evaluations.metrics import Blank
 from kovec.stats.estimates import ALPHA, Estimate, pooled_estimate
 

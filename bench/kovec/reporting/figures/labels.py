@@ -1,13 +1,8 @@
 """Labels that fit in a figure."""
 
 import textwrap
-from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.transforms import Affine2D
 
 from kovec.analysis.expectations import Reference
 from kovec.analysis.naming import counted_notes, gist
@@ -16,10 +11,6 @@ from kovec.analysis.variants import Settings, Variant, levels_of
 from kovec.reporting import sentences
 from kovec.reporting.figures.style import text_width
 from kovec.reporting.wording import Wording, level, wrap_name
-
-Point = tuple[float, float]
-# A label's height and one Latin letter's width, in points.
-_LINE, _LETTER = 9.0, 3.8
 
 
 def shorten(text: str, longest: int = 28) -> str:
@@ -83,27 +74,3 @@ def standing_label(standing: str, places: list[RankedVariant], say: Wording) -> 
         "ahead": "; ".join(say("key_baseline_ahead" if one else "key_ahead") for one in ahead),
     }
     return labels.get(standing) or say.term(standing)
-
-
-def label_points(
-    axes: Axes, labels: Sequence[tuple[str, Point]], upright: bool = False, **look: Any
-) -> None:
-    """Each text goes on the side of its point where it covers least. Lay the figure out first.
-
-    Of equally good sides, it takes the right, or with `upright` the top.
-    """
-    to_points = axes.transData + Affine2D().scale(72 / axes.figure.dpi)
-    marked = [line for line in axes.lines if line.get_linestyle() == "None"]
-    spots = [to_points.transform(line.get_xydata()) for line in marked]
-    widths = np.repeat([line.get_markersize() for line in marked], list(map(len, spots)))
-    centres = marks = np.concatenate(spots)
-    sizes = np.column_stack([widths, widths])
-    for text, point in labels:
-        spot, size = to_points.transform(point), np.array([_LETTER * text_width(text) + 2, _LINE])
-        x, y = (size + widths[abs(marks - spot).max(axis=1) < 1].max()) / 2 + (0.5, 1)
-        sides = [(0, y)] * upright + [(x, 0), (-x, 0), (0, y), (0, -y)]
-        sides += [(x, y), (-x, y), (x, -y), (-x, -y)]
-        overlaps = (sizes + size) / 2 - abs(centres - spot - np.array(sides)[:, None])
-        side = sides[overlaps.clip(0).prod(axis=2).sum(axis=1).argmin()]
-        axes.annotate(text, point, side, "data", "offset points", ha="center", va="center", **look)
-        centres, sizes = np.vstack([centres, spot + side]), np.vstack([sizes, size])

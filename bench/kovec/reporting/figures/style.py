@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
@@ -16,10 +16,13 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.transforms import Affine2D
 from PIL import Image
 
 from kovec.reporting.escaping import one_line
 from kovec.reporting.figures import fonts
+
+Point = tuple[float, float]
 
 # 89 mm and 183 mm, in inches.
 ONE_COLUMN, TWO_COLUMNS = 3.5, 7.2
@@ -27,6 +30,8 @@ FORMATS = ("png", "svg", "pdf")
 _DPI = 300
 # The height of a line of small text, in inches.
 _LINE = 0.125
+# Of a label in Latin letters, in points.
+_LABEL_HEIGHT, _LETTER_WIDTH = 9.0, 3.8
 # Okabe and Ito's colour-blind palette, then Tol's. Markers and dashes say the same in greyscale.
 COLOURS: tuple[str, ...] = (
     "#0072b2",
@@ -204,6 +209,31 @@ def add_lines(figure: Figure, entries: list[str], notes: list[str]) -> None:
         legend.set_bbox_to_anchor((0, room / height, 1, 1))
         room += height_of(figure, [legend]) + 0.08
     figure.set_layout_engine("constrained", rect=(0, room / height, 1, 1 - room / height))
+
+
+def label_points(
+    axes: Axes, labels: Sequence[tuple[str, Point]], upright: bool = False, **look: Any
+) -> None:
+    """Each text goes on the side of its point where it covers least. Lay the figure out first.
+
+    Of equally good sides, it takes the right, or with `upright` the top.
+    """
+    to_points = axes.transData + Affine2D().scale(72 / axes.figure.dpi)
+    marked = [line for line in axes.lines if line.get_linestyle() == "None"]
+    spots = [to_points.transform(line.get_xydata()) for line in marked]
+    widths = np.repeat([line.get_markersize() for line in marked], list(map(len, spots)))
+    centres = marks = np.concatenate(spots)
+    sizes = np.column_stack([widths, widths])
+    for text, point in labels:
+        spot = to_points.transform(point)
+        size = np.array([_LETTER_WIDTH * text_width(text) + 2, _LABEL_HEIGHT])
+        x, y = (size + widths[abs(marks - spot).max(axis=1) < 1].max()) / 2 + (0.5, 1)
+        sides = [(0, y)] * upright + [(x, 0), (-x, 0), (0, y), (0, -y)]
+        sides += [(x, y), (-x, y), (x, -y), (-x, -y)]
+        overlaps = (sizes + size) / 2 - abs(centres - spot - np.array(sides)[:, None])
+        side = sides[overlaps.clip(0).prod(axis=2).sum(axis=1).argmin()]
+        axes.annotate(text, point, side, "data", "offset points", ha="center", va="center", **look)
+        centres, sizes = np.vstack([centres, spot + side]), np.vstack([sizes, size])
 
 
 def end_at_one(axes: Axes, horizontal: bool = False) -> None:

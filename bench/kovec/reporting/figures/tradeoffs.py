@@ -13,18 +13,11 @@ from kovec.analysis.summary import Summary
 from kovec.analysis.variants import TimingSetup, Variant
 from kovec.reporting import wording
 from kovec.reporting.figures import style
-from kovec.reporting.figures.labels import (
-    Point,
-    caveats,
-    label_points,
-    row_labels,
-    row_notes,
-    shorten,
-)
+from kovec.reporting.figures.labels import caveats, row_labels, row_notes, shorten
 from kovec.reporting.figures.standings import draw_places, standing_keys
 from kovec.reporting.wording import Wording
 
-Spots = dict[Axes, dict[Variant, Point]]
+Spots = dict[Axes, dict[Variant, style.Point]]
 
 MARGIN_SHADE = "#ececec"
 # With more points than this, only those on the front are named.
@@ -104,16 +97,16 @@ def _draw(
     return figure, panels, keys, spots
 
 
-def _letter(axes: Axes, spots: dict[str, Point]) -> None:
+def _letter(axes: Axes, spots: dict[str, style.Point]) -> None:
     """Points that all but cover each other share one label."""
-    groups: dict[Point, list[str]] = {}
+    groups: dict[style.Point, list[str]] = {}
     for letter, spot in spots.items():
         at, within = axes.transData.transform(spot), _SAME_SPOT * axes.figure.dpi
         near = (one for one in groups if math.dist(axes.transData.transform(one), at) < within)
         groups.setdefault(next(near, spot), []).append(letter)
     clear = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.4}
     labels = [(" ".join(sorted(group)), spot) for spot, group in groups.items()]
-    label_points(axes, labels, upright=True, size=6.5, bbox=clear)
+    style.label_points(axes, labels, upright=True, size=6.5, bbox=clear)
 
 
 def _with_names(figure: Figure, spots: Spots, sized: bool, say: Wording) -> Figure:

@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from kovec.reporting.figures import style
-from kovec.reporting.figures.labels import label_points
 
 _WIDTH, _HEIGHT = style.TWO_COLUMNS, 5.0
 
@@ -37,6 +36,6 @@ def draw_word_map(
             ylabel=f"Component 2 ({shares[1]:.0%})",
         )
         figure.draw_without_rendering()
-        label_points(axes, list(zip(words, map(tuple, points), strict=True)))
+        style.label_points(axes, list(zip(words, map(tuple, points), strict=True)))
         axes.set_title(title)  # Only now, since `finish` gives it a font with Hangul.
         return style.finish(figure)

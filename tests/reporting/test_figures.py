@@ -213,6 +213,24 @@ def test_scores_by_corpus_size_stand_at_their_tokens():
     assert [text.get_text() for text in legend.texts] == [f"sources={name}" for name in sizes]
 
 
+def test_settings_that_read_alike_have_a_curve_each_by_corpus_size():
+    sizes = {"small": 1, "middle": 9, "large": 90}
+    samples = (0.00100001, 0.00100002)
+    results = make_results(
+        [
+            {"sources": name, "corpus": name, "sample": sample}
+            for name in sizes
+            for sample in samples
+        ]
+    )
+    results.corpora = {
+        name: CORPUS.model_copy(update={"key": name, "tokens": size * 10**6})
+        for name, size in sizes.items()
+    }
+    curves = draw(results, "corpus-size").axes[0].lines
+    assert [list(curve.get_xdata()) for curve in curves] == [[1, 9, 90]] * 2
+
+
 def test_the_vocabulary_figures_labels_keep_apart():
     results = make_results([{}])
     frequencies = [*CORPUS.frequencies, (6_000_000, 1)]

@@ -60,7 +60,7 @@ def _score_figures(summary: Summary, say: Wording) -> Iterator[ReportFigure]:
     )
     on_words = [one for one in rankings if one.evaluation.of_words and several]
     on_tasks = [one for one in rankings if not one.evaluation.of_words]
-    by_size = [one for one in rankings if size_curves(summary, one, say)]
+    by_size = [one for one in rankings if size_curves(summary, one)]
     for title, figure, some in (
         ("corpus-size", corpus_size_figure, by_size),
         ("ranking", ranking_figure, on_words),
@@ -129,11 +129,14 @@ def _prediction_figures(summary: Summary, say: Wording) -> Iterator[ReportFigure
 
 def _cost_figures(summary: Summary, say: Wording) -> Iterator[ReportFigure]:
     trained = [variant for variant in summary.evidence.variants if not variant.is_floor]
-    on_setup = {setup: [v for v in trained if setup in v.timings] for setup in summary.setups}
+    timings = {
+        setup: {variant: variant.timings[setup] for variant in trained if setup in variant.timings}
+        for setup in summary.setups
+    }
     # A time with none to be set against needs no figure.
-    for number, setup in enumerate(setup for setup in on_setup if len(on_setup[setup]) > 1):
-        if has_panels(on_setup[setup]):
-            draw = partial(time_panels, summary, on_setup[setup], setup, say)
+    for number, setup in enumerate(setup for setup in timings if len(timings[setup]) > 1):
+        if has_panels(list(timings[setup])):
+            draw = partial(time_panels, summary, timings[setup], setup, say)
             yield ReportFigure(
                 _numbered("time", number), "cost", say("time_caption", setup=setup), draw
             )

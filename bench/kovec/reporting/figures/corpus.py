@@ -15,6 +15,7 @@ from kovec.analysis.summary import Summary
 from kovec.reporting.figures import style
 from kovec.reporting.figures.labels import caveats, reference_label, shorten
 from kovec.reporting.wording import Wording
+from kovec.store.records import Setting
 
 FEWEST_CORPORA = 3
 MOST_CURVES = 8
@@ -23,35 +24,41 @@ _OF_THE_TEXT = ("sources", "corpus")
 
 # The scores of variants that differ only in their text, by rising size in millions of tokens.
 Curve = list[tuple[float, Score]]
+# The settings that those variants share.
+Shared = tuple[tuple[str, Setting], ...]
 
 
-def size_curves(summary: Summary, ranking: Ranking, say: Wording) -> dict[str, Curve]:
-    """By label. Those that hold the best scores come first."""
+def size_curves(summary: Summary, ranking: Ranking) -> dict[Shared, Curve]:
+    """Those that hold the best scores come first."""
     others = [axis for axis in summary.axes if axis not in _OF_THE_TEXT]
-    curves: dict[str, Curve] = defaultdict(list)
+    curves: dict[Shared, Curve] = defaultdict(list)
     for place in ranking.places:
         if corpus := summary.results.corpora.get(place.variant.corpus):
             settings = place.variant.settings
-            label = ", ".join(say.levels({a: settings[a] for a in others if a in settings}))
-            curves[label].append((corpus.tokens / 1e6, place.score))
+            shared = tuple((axis, settings[axis]) for axis in others if axis in settings)
+            curves[shared].append((corpus.tokens / 1e6, place.score))
     return {
-        label: sorted(curve, key=lambda point: point[0])
-        for label, curve in curves.items()
+        shared: sorted(curve, key=lambda point: point[0])
+        for shared, curve in curves.items()
         if len({size for size, _ in curve}) >= FEWEST_CORPORA
     }
 
 
 def corpus_size_figure(summary: Summary, rankings: list[Ranking], say: Wording) -> Figure:
     figure, panels = style.two_across(len(rankings), margin=0.5, row_height=2)
-    of_each_set = [size_curves(summary, ranking, say) for ranking in rankings]
-    labels = list(dict.fromkeys(label for curves in of_each_set for label in curves))
-    looks = {label: style.series_style(n) for n, label in enumerate(labels[:MOST_CURVES])}
-    keys: list[Artist] = [style.key(shorten(label, 50), **looks[label]) for label in looks if label]
-    if len(looks) < len(labels):
-        keys.append(style.key(say("first_of", shown=len(looks), total=len(labels))))
+    of_each_set = [size_curves(summary, ranking) for ranking in rankings]
+    series = list(dict.fromkeys(shared for curves in of_each_set for shared in curves))
+    looks = {shared: style.series_style(n) for n, shared in enumerate(series[:MOST_CURVES])}
+    keys: list[Artist] = [
+        style.key(shorten(", ".join(say.levels(dict(shared))), 50), **look)
+        for shared, look in looks.items()
+        if shared
+    ]
+    if len(looks) < len(series):
+        keys.append(style.key(say("first_of", shown=len(looks), total=len(series))))
     for axes, ranking, curves in zip(panels, rankings, of_each_set, strict=True):
-        for label, curve in curves.items():
-            if look := looks.get(label):
+        for shared, curve in curves.items():
+            if look := looks.get(shared):
                 sizes, found = zip(*curve, strict=True)
                 ends = [score.low for score in found], [score.high for score in found]
                 axes.vlines(sizes, *ends, color=look["color"], linewidth=0.6, alpha=0.7)

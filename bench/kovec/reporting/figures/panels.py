@@ -82,9 +82,8 @@ def score_panels(summary: Summary, ranking: Ranking, say: Wording) -> Figure:
 
 
 def time_panels(
-    summary: Summary, variants: list[Variant], setup: TimingSetup, say: Wording
+    summary: Summary, timings: dict[Variant, list[float]], setup: TimingSetup, say: Wording
 ) -> Figure:
-    timings = {variant: variant.timings[setup] for variant in variants}
     longest = max(map(max, timings.values()))
     unit, scale = ("hours", 3600) if longest > 7200 else ("seconds", 1)
     points = {

@@ -36,14 +36,16 @@ def score_baseline(name, task):
 
 
 def test_the_probes_of_a_task_share_one_fit_of_each_baseline(monkeypatch):
-    fitted, (first, second) = [], (replace(TASK), replace(TASK, labels=1 - TASK.labels))
+    # No other test has these classes, so none meets the answers that are kept for them.
+    first = replace(TASK, classes=["one", "other"])
+    fitted, second = [], replace(first, labels=1 - first.labels)
 
     def answer_rightly(task, texts):
         fitted.append(task)
         return task.labels[task.test]
 
     monkeypatch.setitem(BASELINES, "tf-idf", answer_rightly)
-    for probe, task in [("", first), ("", second), ("lstm", first), ("cnn", second)]:
+    for probe, task in [("", first), ("", second), ("lstm", replace(first)), ("cnn", second)]:
         evaluation = Classification.of_task(task, probe)
         outcome = evaluation.score_baseline({"model": "tf-idf"}, AT_SPACES, Scoring())
         assert accuracy(outcome, task) == 1

@@ -154,7 +154,7 @@ class Classification(Evaluation):
             outcome = self._by_network(TokenVectors(texts, nothing, known), scoring)
         else:
             known[texts.tokens(self.task.train)] = name != "majority"
-            predicted = linear.baseline_answers(name, self.task, tokenizing)
+            predicted = linear.baseline_answers(name, self.task, texts, tokenizing)
             outcome = self._outcome(predicted, TokenVectors(texts, nothing, known))
         # It needs no vectors, so it lacks none.
         return replace(outcome, rarest=np.zeros_like(outcome.rarest))

@@ -117,7 +117,16 @@ BASELINES: dict[str, Callable[[Task, TokenizedTexts], Labels]] = {
 }
 
 
-# Each probe of a task is a set of its own, and they all have the same baselines.
-@lru_cache(maxsize=2)
-def baseline_answers(name: str, task: Task, tokenizing: CorpusSettings) -> Labels:
-    return BASELINES[name](task, TokenizedTexts.cached(task.texts, tokenizing))
+def baseline_answers(
+    name: str, task: Task, texts: TokenizedTexts, tokenizing: CorpusSettings
+) -> Labels:
+    """Each probe of a task is a set of its own, and they all have the same baselines."""
+    answers = _answers_so_far(task.key, tokenizing)
+    if name not in answers:
+        answers[name] = BASELINES[name](task, texts)
+    return answers[name]
+
+
+@lru_cache(maxsize=8)
+def _answers_so_far(task_key: str, tokenizing: CorpusSettings) -> dict[str, Labels]:
+    return {}

@@ -31,6 +31,11 @@ def usable_cores() -> int:
     return int(loky.cpu_count())
 
 
+def pause_since(started: float) -> float:
+    """The seconds to wait between looks at some work, which would slow it if they were many."""
+    return min(max((time.monotonic() - started) / 200, 0.01), 0.25)
+
+
 def ordered_map(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
     """`map` on all cores, reading only a few items ahead so that memory stays flat."""
     import loky

@@ -54,6 +54,27 @@ def test_a_cell_that_another_kovec_holds_is_put_off(monkeypatch):
     assert rounds([job("a", 2), job("b", 1)], 1, 10, Instant("busy")) == ["a", "b", "a"]
 
 
+@pytest.mark.parametrize(
+    ("seconds", "most_late", "most_looks"), [(1, 0.01, 101), (600, 0.25, 4000)]
+)
+def test_a_long_cell_is_seldom_looked_at_and_a_short_one_is_not_kept_waiting(
+    monkeypatch, seconds, most_late, most_looks
+):
+    pauses, future = [], Future()
+
+    def sleep(pause):
+        pauses.append(pause)
+        if sum(pauses) >= seconds:
+            future.set_result(Attempt("trained"))
+
+    clock = SimpleNamespace(sleep=sleep, monotonic=lambda: sum(pauses))
+    for module in ("running.scheduler", "processes"):
+        monkeypatch.setattr(f"kovec.{module}.time", clock)
+    rounds([job("a", seconds)], 1, 10, SimpleNamespace(submit=lambda *_: future))
+    assert sum(pauses) <= seconds + most_late
+    assert len(pauses) <= most_looks
+
+
 def test_cgroup_limits_of_both_versions_and_of_parents(tmp_path):
     (tmp_path / "cgroup").write_text("0::/slurm/job\n4:memory:/old\n3:cpu:/old\n")
     for name, limit in {

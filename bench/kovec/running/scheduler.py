@@ -10,11 +10,10 @@ from typing import Protocol
 
 import psutil
 
-from kovec.processes import usable_cores
+from kovec.processes import pause_since, usable_cores
 from kovec.running.job import Job
 from kovec.running.worker import Attempt, Worker
 
-_SECONDS_BETWEEN_LOOKS = 0.02
 _SECONDS_BEFORE_ASKING_AGAIN = 1.0
 
 
@@ -121,7 +120,7 @@ def schedule(
     unfinished = {job.cell.run for job in jobs}
     running: list[tuple[Job, Pending]] = []
     not_before: dict[str, float] = {}
-    changed = True
+    changed, last_start = True, time.monotonic()
     while waiting or running:
         # Looking through thousands of waiting jobs is slow, so it is done only when it may help.
         for job in list(waiting) if changed or not_before else ():
@@ -131,9 +130,10 @@ def schedule(
                 waiting = [other for other in waiting if other is not job]
                 not_before.pop(job.cell.run, None)
                 running.append((job, executor.submit(job)))
+                last_start = time.monotonic()
         executor.keep_only([pending for _, pending in running])
         watch([job for job, _ in running])
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        time.sleep(pause_since(last_start))
         finished = [entry for entry in running if entry[1].done()]
         changed = bool(finished)
         for job, pending in finished:

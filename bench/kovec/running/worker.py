@@ -19,11 +19,10 @@ import psutil
 from filelock import Timeout
 
 from kovec.errors import KovecError
-from kovec.processes import ONE_BLAS_THREAD, follow_parent
+from kovec.processes import ONE_BLAS_THREAD, follow_parent, pause_since
 from kovec.running.job import Job, perform
 from kovec.store.records import Setting
 
-_SECONDS_BETWEEN_LOOKS = 0.01
 _SECONDS_BETWEEN_SAMPLES = 0.1
 _SECONDS_BETWEEN_REPORTS = 1.0
 # A worker that holds more after a job ends, so that the next cell has the memory.
@@ -104,11 +103,12 @@ class Worker:
         with suppress(BrokenPipeError):
             self._pickler.dump(job)
             self._input.flush()
+        started = time.monotonic()
         while (status := process.poll()) is None:
             if self._done.exists():
                 self._done.unlink()
                 return ""
-            if self._stop.wait(_SECONDS_BETWEEN_LOOKS):
+            if self._stop.wait(pause_since(started)):
                 process.kill()
         if status < 0:
             name = signal.Signals(-status).name

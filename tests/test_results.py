@@ -1,10 +1,9 @@
 """The published studies."""
 
 import re
-import zlib
+from collections import Counter
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -12,7 +11,6 @@ import kovec
 from kovec.analysis.evidence import Evidence
 from kovec.analysis.expectations import Expectations
 from kovec.models.base import model_of
-from kovec.store.folder import OutputFolder
 from kovec.store.results import load_results
 from kovec.study.expansion import training_points
 from kovec.study.reading import load_study
@@ -21,16 +19,11 @@ ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"
 PUBLISHED = sorted(path.parent.name for path in RESULTS.glob("*/study.json"))
 SCORES_ONLY = sorted({path.parent.name for path in RESULTS.glob("*/study.toml")} - {*PUBLISHED})
-# Of scores.csv as kovec 0.1.0 wrote it: a checksum of the rows' names, and a sum of their values.
-RELEASED = {"paper": (248721322, 5328.17493737)}
 
 
 def holds(settings, point):
-    """A vocab_size is stored as the min_count that it gave. Two defaults have changed since."""
+    """A vocab_size is stored as the min_count that it gave."""
     settings = model_of(settings).settings() | settings  # Newer settings are at their defaults.
-    for name, now, then in [("lookup", "respelled", "exact"), ("pooling", "whitened", "mean")]:
-        if (point[name], settings[name]) == (now, then):
-            point = point | {name: then}
     unstored = ["vocab_size", "min_count"] if "vocab_size" in point else []
     # A model's inputs are stored by their labels, and its size may follow from theirs.
     unstored += [name for name, level in point.items() if isinstance(level, tuple)]
@@ -49,8 +42,7 @@ def test_a_published_study_has_the_cells_of_its_file(name):
         assert any(holds(cell, point) for cell in cells if cell["model"] == point["model"])
 
 
-# The built-in `paper` has more sets and claims than its published run.
-@pytest.mark.parametrize("name", sorted({*PUBLISHED} - {"paper"}))
+@pytest.mark.parametrize("name", PUBLISHED)
 def test_a_published_study_has_the_sets_and_claims_of_its_file(name):
     study, results = load_study(RESULTS / name / "study.toml")[0], load_results([RESULTS / name])
     assert list(results.sets) == [entry.label for entry in study.evalsets]
@@ -58,14 +50,10 @@ def test_a_published_study_has_the_sets_and_claims_of_its_file(name):
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
-def test_the_published_scores_follow_from_the_stored_outcomes_and_are_those_released(name):
+def test_the_published_scores_follow_from_the_stored_outcomes(name):
     figures, scores = ["value", "low", "high"], kovec.scores(RESULTS / name)
     written = pd.read_csv(RESULTS / name / "scores.csv")
     pd.testing.assert_frame_equal(scores[figures], written[figures])
-    if OutputFolder(RESULTS / name).manifest().format == 1:
-        names = zlib.crc32(" ".join(scores.run + scores.evalset + scores.metric).encode())
-        total = scores.value.fillna(-1) @ np.sqrt(np.arange(1, len(scores) + 1))
-        assert (names, total) == pytest.approx(RELEASED[name], rel=0, abs=1e-6)
 
 
 @pytest.mark.parametrize("name", SCORES_ONLY)
@@ -96,10 +84,26 @@ def test_the_readme_gives_the_scores_of_the_study_best():
         assert re.findall(r"0\.\d+", shown) == [f"{own[key]:.3f}" for key in columns.items()]
 
 
+def test_the_manual_gives_the_verdicts_on_the_papers_claims():
+    verdicts = list(kovec.claims(RESULTS / "paper").drop_duplicates("claim").verdict)
+    # Each claim about scores is followed by its twin, and the three about time come last.
+    on_scores = list(zip(verdicts[:-3:2], verdicts[1:-3:2], strict=True))
+    timing = (RESULTS / "timing" / "tables" / "claims.md").read_text("utf-8")
+    on_time = re.findall(r"\| (supported|contradicted|undecided) \|", timing)
+    page = (ROOT / "docs" / "paper.md").read_text("utf-8").lower()
+    rows = re.findall(r"\| \*\*(supported|contradicted|undecided)\*\* \|.+?\|(?: (\w+))?", page)
+    assert rows == [*on_scores, *((verdict, "") for verdict in on_time)]
+    counts = Counter(verdict for verdict, _ in rows)
+    sentence = "{supported} are supported here, {contradicted} are contradicted and {undecided} "
+    assert sentence.format_map(counts) in " ".join((ROOT / "README.md").read_text("utf-8").split())
+
+
 def test_the_published_studies_stay_small():
     files = set(RESULTS.rglob("*"))
     for rule in (ROOT / ".gitignore").read_text().splitlines():
         kept, _, pattern = rule.partition("/results/")
         if pattern:
             files = (set.union if kept else set.difference)(files, RESULTS.glob(pattern))
-    assert sum(path.stat().st_size for path in files if path.is_file()) < 25e6
+    sizes = [path.stat().st_size for path in files if path.is_file()]
+    assert len(sizes) < 500
+    assert sum(sizes) < 25e6
